@@ -1,0 +1,1 @@
+"""Pixels to inches: the camera model, its fit and its uncertainty, and lens files."""

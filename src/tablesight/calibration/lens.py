@@ -1,0 +1,34 @@
+"""What is known of a lens before the table is seen."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Lens:
+    """OpenCV's pinhole model, in pixels, with (0, 0) at the centre of the first pixel."""
+
+    focal: tuple[float, float]
+    centre: tuple[float, float]
+    distortion: tuple[float, ...]
+    """k1, k2, p1, p2, k3, and any further terms in OpenCV's order."""
+    picture_size: tuple[int, int] | None = None
+    """The width and height that it was calibrated at, if the file says."""
+
+
+@dataclass(frozen=True)
+class LearntLens:
+    """A lens as an earlier fit left it, with how sure that fit was. It is stored as JSON."""
+
+    picture_size: tuple[int, int]
+    values: tuple[float, ...]
+    covariance: tuple[tuple[float, ...], ...]
+
+
+@dataclass(frozen=True)
+class CameraHints:
+    """Each hint tightens the fit, and is dropped with a warning if the picture contradicts it."""
+
+    height: float | None = None
+    lens: Lens | None = None
+    focal_35mm: float | None = None
+    learnt: LearntLens | None = None

@@ -1,0 +1,13 @@
+"""Errors that are shown to players as they are, so each message names the cause and the cure."""
+
+
+class TablesightError(Exception):
+    """Anything that a player can put right."""
+
+
+class BadInputError(TablesightError):
+    """A file, a picture or a typed value that can't be used."""
+
+
+class CalibrationError(TablesightError):
+    """A sound picture in which the table can't be found."""

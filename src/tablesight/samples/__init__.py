@@ -1,0 +1,1 @@
+"""Demo tables and the simulated camera."""

@@ -1,0 +1,1 @@
+"""Inches only: pieces, distance, sight and routes."""

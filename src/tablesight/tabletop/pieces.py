@@ -1,0 +1,105 @@
+"""Units and terrain: what they are, and what they cover once they stand somewhere."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal
+
+import shapely
+
+from tablesight.tabletop.places import Place
+from tablesight.tabletop.shapes import Point, Shape
+
+SAME = 1e-6
+"""Lengths closer than this are equal."""
+
+
+@dataclass(frozen=True)
+class Tag:
+    """The printed tag that a piece carries."""
+
+    number: int
+    size: float
+    at: Point = (0.0, 0.0)
+    height: float = 0.0
+    slop: float = 0.0
+
+
+@dataclass(frozen=True)
+class Piece:
+    """An upright prism, as the table file describes it."""
+
+    id: str
+    name: str
+    kind: Literal["unit", "terrain"]
+    shape: Shape
+    height: float
+    side: str = ""
+    tag: Tag | None = None
+    at: Place | None = None
+    """Where the file puts a piece that has no tag. Its `z` is settled by `stand`."""
+    z: float | None = None
+    """An elevation of its own, which overrides the terrain under it."""
+    passable: bool = False
+    blocks: bool = True
+    floors: tuple[float, ...] = ()
+    """Terrain only: the heights above its foot at which a unit inside it can stand, lowest first."""
+    keys: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """The rule set's own keys, checked, as JSON values."""
+
+
+@dataclass(frozen=True)
+class Standing:
+    """A piece at a place."""
+
+    piece: Piece
+    place: Place
+
+    @property
+    def top(self) -> float:
+        return self.place.z + self.piece.height
+
+    @property
+    def floors(self) -> list[float]:
+        """Its floors' heights above the table."""
+        return [self.place.z + floor for floor in self.piece.floors]
+
+    @cached_property
+    def core(self) -> shapely.Point | shapely.Polygon:
+        """The outline in the table's frame, before it is grown by `piece.shape.radius`."""
+        points = [self.place.table_from_piece(point) for point in self.piece.shape.core]
+        return shapely.Point(points[0]) if len(points) == 1 else shapely.Polygon(points)
+
+    @cached_property
+    def outline(self) -> shapely.Polygon:
+        """For drawing and for areas. A round base comes out 0.03% small, so measure from `core`."""
+        if isinstance(self.core, shapely.Polygon):
+            return self.core
+        return self.core.buffer(self.piece.shape.radius, quad_segs=32)
+
+    def depth_of(self, point: Point) -> float:
+        """How far inside the outline a point is; negative outside."""
+        spot = shapely.Point(point)
+        if isinstance(self.core, shapely.Polygon) and self.core.contains(spot):
+            return float(self.core.exterior.distance(spot))
+        return self.piece.shape.radius - float(self.core.distance(spot))
+
+    def holds(self, point: Point) -> bool:
+        return self.depth_of(point) >= -SAME
+
+
+def floors_at(point: Point, terrain: Iterable[Standing]) -> list[float]:
+    """The heights at which a unit with its centre there could stand, lowest first."""
+    under = [piece for piece in terrain if piece.holds(point)]
+    # Where pieces overlap, nothing stands below the highest ground floor.
+    ground = max((piece.floors[0] for piece in under), default=0.0)
+    return sorted({ground, *(floor for piece in under for floor in piece.floors if floor > ground)})
+
+
+def stand(piece: Piece, place: Place, terrain: Iterable[Standing]) -> Standing:
+    """Sets a piece down by hand: at its own `z`, or a unit on the lowest floor under its centre."""
+    if piece.z is not None:
+        z = piece.z
+    else:
+        z = floors_at(place.xy, terrain)[0] if piece.kind == "unit" else 0.0
+    return Standing(piece, Place(place.x, place.y, z, place.facing, place.doubt))

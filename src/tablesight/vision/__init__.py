@@ -1,0 +1,1 @@
+"""Frames to pieces: frame sources, tag reading, locating and tracking."""

@@ -1,0 +1,32 @@
+"""What the camera knows of the table at one moment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from tablesight.calibration.lens import LearntLens
+from tablesight.tabletop.places import Place
+from tablesight.vision.view import View
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Pieces are named by id, and only those with a tag appear."""
+
+    view: View | None = None
+    """None until the table has been found."""
+    places: Mapping[str, Place] = field(default_factory=dict)
+    """Where each piece was last seen at rest. A piece that has never been seen is left out."""
+    hidden: frozenset[str] = frozenset()
+    """Pieces whose tag can't be seen now, so that their place is provisional."""
+    lifted: frozenset[str] = frozenset()
+    """Hidden pieces that have just been picked up."""
+    removed: frozenset[str] = frozenset()
+    """Hidden pieces whose place has stayed in plain view and empty, or that lie off the table."""
+    alternatives: Mapping[str, tuple[Place, ...]] = field(default_factory=dict)
+    """For a piece that could be on any of several floors, its place on each. `places` covers them all."""
+    pointer: Place | None = None
+    template: Place | None = None
+    warnings: tuple[str, ...] = ()
+    problem: str | None = None
+    """Why the table can't be found just now. Every place is then provisional."""
+    learnt: LearntLens | None = None
