@@ -1,0 +1,160 @@
+"""Lens calibrations from other tools: OpenCV's YAML and XML, ROS, JSON and NumPy's npz."""
+
+import io
+import json
+import re
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+import yaml
+from numpy.typing import NDArray
+
+from tablesight.calibration.lens import Lens
+from tablesight.errors import BadInputError
+from tablesight.files import MEGABYTE, decode_text, read_file
+
+LARGEST_FILE = 5 * MEGABYTE
+
+# Keys are compared in lower case, with only their letters and digits.
+_MATRIX = ("cameramatrix", "intrinsicmatrix", "intrinsics", "cammatrix", "mtx", "k")
+_DISTORTION = (
+    *("distortioncoefficients", "distortioncoeffs", "distcoeffs", "distcoeff", "distcoefs"),
+    *("distortion", "dist", "d"),
+)
+_SIZE = ("imagesize", "imgsize", "resolution", "cameraresolution")
+_MODEL = ("distortionmodel", "cameramodel", "model")
+_TERM_COUNTS = (4, 5, 8, 12, 14)
+_CURE = "Make a new one with `tablesight lens`, or do without it."
+
+
+class _FaultError(Exception):
+    """Its message finishes a sentence that starts with the file's name."""
+
+
+def read_lens_file(path: Path | str) -> Lens:
+    data = read_file(Path(path), "lens file", LARGEST_FILE)
+    try:
+        return _lens(_entries(data, str(path)))
+    except _FaultError as fault:
+        raise BadInputError(f"The lens file {path} {fault}. {_CURE}") from None
+
+
+def _entries(data: bytes, name: str) -> dict[str, Any]:
+    try:
+        if data.startswith(b"\x80"):
+            raise _FaultError("is a Python pickle, which is not opened since it could run a program")
+        found = _from_npz(data) if data.startswith(b"PK") else _from_text(decode_text(data, name).strip())
+    except (_FaultError, BadInputError):
+        raise
+    except Exception:  # four parsers, each with several ways to say so
+        raise _FaultError("is damaged, or is not YAML, XML, JSON or npz") from None
+    return {_plain(key): value for key, value in found.items()} if isinstance(found, Mapping) else {}
+
+
+def _plain(key: object) -> str:
+    return re.sub("[^a-z0-9]", "", str(key).lower())
+
+
+def _from_npz(data: bytes) -> dict[str, Any]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > 4 * LARGEST_FILE:
+            raise _FaultError("unpacks to far more than a calibration needs")
+    with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
+        # Lists of views beside the calibration are often pickled, so those are never touched.
+        wanted = (*_MATRIX, *_DISTORTION, *_SIZE, *_MODEL, "imagewidth", "imageheight", "width", "height")
+        return {key: arrays[key].tolist() for key in arrays.files if _plain(key) in (*wanted, "fisheye")}
+
+
+def _from_text(text: str) -> object:
+    text = re.sub("[\u201c\u201d\u201e]", '"', text).replace("\u00a0", " ")
+    if text.startswith("<"):
+        if "<!ENTITY" in text:
+            raise _FaultError("defines XML entities, which no calibration does")
+        return {node.tag: node.findtext("data", node.text) for node in ElementTree.fromstring(text)}
+    if text.startswith("{"):
+        return json.loads(text)
+    # OpenCV's first line is not valid YAML. The base loader ignores its type tags, and builds only text.
+    return yaml.load(re.sub(r"^%YAML.*", "", text).expandtabs(), Loader=yaml.BaseLoader)
+
+
+def _numbers(entries: Mapping[str, Any], keys: tuple[str, ...], what: str) -> NDArray[np.float64] | None:
+    value = next((entries[key] for key in keys if entries.get(key) is not None), None)
+    if value is None:
+        return None
+    if isinstance(value, Mapping):
+        value = value.get("data") or [value.get("width"), value.get("height")]
+    try:
+        numbers = np.array(_flat(value), dtype=np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise _FaultError(f"has something other than numbers in its {what}") from None
+    if not np.isfinite(numbers).all():
+        raise _FaultError(f"has a gap, NaN or infinity in its {what}")
+    return numbers
+
+
+def _flat(value: object, depth: int = 3) -> list[object]:
+    if isinstance(value, str):
+        return [word.replace(",", ".") if word.count(",") == 1 else word for word in value.split()]
+    if not isinstance(value, list):
+        return [value]
+    # YAML's aliases let a tiny file describe a vast or endless list.
+    if depth == 0 or len(value) > 2 * max(_TERM_COUNTS):
+        raise ValueError
+    return [number for item in value for number in _flat(item, depth - 1)]
+
+
+def _lens(entries: Mapping[str, Any]) -> Lens:
+    matrix = _numbers(entries, _MATRIX, "camera matrix")
+    if matrix is None:
+        raise _FaultError("has no camera_matrix")
+    if matrix.size != 9:
+        raise _FaultError(f"has {matrix.size} numbers in its camera matrix, where 9 belong")
+    matrix = matrix.reshape(3, 3)
+    if not matrix[:2, 2].any():
+        matrix = matrix.T  # MATLAB writes it by columns
+    (fx, skew, cx), (below, fy, cy), last = matrix.tolist()
+    if (
+        min(fx, fy, cx, cy) <= 1
+        or not 0.5 < fx / fy < 2
+        or below
+        or last != [0, 0, 1]
+        or abs(skew) > fx / 1000
+    ):
+        raise _FaultError("has a camera matrix that is not of the form [fx, 0, cx, 0, fy, cy, 0, 0, 1]")
+    size = _picture_size(entries)
+    if size and not (cx < size[0] and cy < size[1]):
+        raise _FaultError(f"puts the lens's centre outside its own {size[0]} x {size[1]} picture")
+    return Lens((fx, fy), (cx, cy), _distortion(entries), size)
+
+
+def _distortion(entries: Mapping[str, Any]) -> tuple[float, ...]:
+    model = " ".join(entries[key].lower() for key in _MODEL if isinstance(entries.get(key), str))
+    flags = (entries.get(key) for key in ("fisheyemodel", "fisheye"))
+    if re.search("fisheye|equidistant|kannala", model) or any(
+        str(flag).strip().lower() in ("1", "true", "yes") for flag in flags if isinstance(flag, str | int)
+    ):
+        raise _FaultError("is for a fisheye model, which Tablesight doesn't use")
+    terms = _numbers(entries, _DISTORTION, "distortion coefficients")
+    if terms is None:
+        raise _FaultError("has no distortion_coefficients")
+    if terms.size not in _TERM_COUNTS:
+        raise _FaultError(f"has {terms.size} distortion coefficients, where OpenCV has 5, 8, 12 or 14")
+    # Four terms are k1 to k4 of a fisheye, or k1, k2, p1, p2. A wrong guess would bend every distance.
+    if terms.size == 4 and terms[2:].any() and not re.search("plumb|radtan|tangential|brown", model):
+        raise _FaultError("has four distortion coefficients, so it is probably for a fisheye model")
+    return (*terms.tolist(), *[0.0] * (5 - terms.size))
+
+
+def _picture_size(entries: Mapping[str, Any]) -> tuple[int, int] | None:
+    sides = [_numbers(entries, (f"image{side}", side), "picture size") for side in ("width", "height")]
+    given = [side for side in sides if side is not None]
+    size = np.concatenate(given) if given else _numbers(entries, _SIZE, "picture size")
+    if size is None:
+        return None
+    if size.size != 2 or (size < 1).any() or (size % 1).any():
+        raise _FaultError("has a picture size that is not a width and a height in pixels")
+    return int(size[0]), int(size[1])

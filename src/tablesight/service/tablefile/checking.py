@@ -1,0 +1,92 @@
+"""Checks one section's keys against pydantic models, and words the first fault for a player."""
+
+import difflib
+import re
+import reprlib
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from tablesight.errors import BadInputError
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+@contextmanager
+def within(place: str) -> Iterator[None]:
+    """Puts the name of the file or the piece before any error."""
+    try:
+        yield
+    except BadInputError as error:
+        raise BadInputError(f"{place}: {error}") from None
+
+
+def plain(word: str) -> str:
+    """What is left of a name once letter case and the choice of separator are ignored."""
+    return re.sub(r"[\s_-]+", "", word).casefold()
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    spelt = {plain(name): name for name in known}
+    nearest = difflib.get_close_matches(plain(word)[:50], spelt, n=1)
+    return f"Did you mean {spelt[nearest[0]]}?" if nearest else f"Use one of: {', '.join(spelt.values())}."
+
+
+@cache
+def keys_of(model: type[BaseModel]) -> dict[str, type[BaseModel] | None]:
+    """Each key, with the model of the tables inside it, if it has any."""
+    return {field.alias or name: _model_in(field.annotation) for name, field in model.model_fields.items()}
+
+
+def _model_in(annotation: object) -> type[BaseModel] | None:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        return annotation
+    return next(filter(None, map(_model_in, get_args(annotation))), None)
+
+
+def respelt(section: object, *models: type[BaseModel]) -> dict[str, Any]:
+    """A copy with each key spelt as the models spell it. A key that none of them has is an error."""
+    if not isinstance(section, Mapping):
+        raise BadInputError(f"{reprlib.repr(section)} stands where keys belong. Write key = value lines.")
+    known = {key: inner for model in models for key, inner in keys_of(model).items()}
+    spelt = {plain(key): key for key in known}
+    result: dict[str, Any] = {}
+    for typed, value in section.items():
+        key = spelt.get(plain(str(typed)))
+        if key is None:
+            raise BadInputError(f"The key {reprlib.repr(typed)} is unknown. {suggestion(str(typed), known)}")
+        if key in result:
+            raise BadInputError(f"The key {key} is given twice. Remove one.")
+        with within(key):
+            result[key] = _respelt_inside(value, known[key])
+    return result
+
+
+def _respelt_inside(value: object, model: type[BaseModel] | None) -> object:
+    if model is not None and isinstance(value, list):
+        return [respelt(item, model) if isinstance(item, Mapping) else item for item in value]
+    return value
+
+
+def checked(model: type[Model], section: Mapping[str, Any]) -> Model:
+    """The section's keys that belong to the model, validated."""
+    try:
+        return model.model_validate({key: section[key] for key in keys_of(model) if key in section})
+    except ValidationError as error:
+        raise BadInputError(_worded(error.errors()[0])) from None
+
+
+def _worded(fault: ErrorDetails) -> str:
+    key = ", ".join(f"item {part + 1}" if isinstance(part, int) else part for part in fault["loc"])
+    if fault["type"] == "missing":
+        return f"The key {key} is missing. Add it."
+    if fault["type"] == "value_error":
+        reason = str(fault["ctx"]["error"])
+    else:
+        wanted = re.sub("^(Input|String|List|Tuple|Value)", "It", fault["msg"]).replace("tuple", "list")
+        reason = f"{reprlib.repr(fault['input'])} won't do. {wanted}."
+    return f"{key}: {reason}" if key else reason

@@ -1,0 +1,39 @@
+"""Faults of the table as a whole: names and tags that are used twice, or that can't exist."""
+
+from collections.abc import Iterable
+
+from tablesight.errors import BadInputError
+from tablesight.service.tablefile.dictionaries import TAG_COUNTS
+from tablesight.tabletop.table import CORNER_TAGS, Table
+
+_FEWEST_CORNER_CARDS = 3
+
+
+def check_names(names: Iterable[str], what: str) -> None:
+    seen: set[str] = set()
+    for name in names:
+        if name.casefold() in seen:
+            raise BadInputError(f'Two {what} have the name "{name}". Give each a name of its own.')
+        seen.add(name.casefold())
+
+
+def check_tags(table: Table) -> None:
+    users = [(anchor.tag, f"anchor {index}") for index, anchor in enumerate(table.anchors, 1)]
+    users += [(piece.tag.number, f'{piece.kind} "{piece.name}"') for piece in table.pieces if piece.tag]
+    count = TAG_COUNTS[table.dictionary]
+    owners: dict[int, str] = {}
+    for number, user in users:
+        if number >= count:
+            raise BadInputError(
+                f"{user}: tag: {table.dictionary} has no tag {number}. "
+                f"Use one from 0 to {count - 1}, or a larger dictionary."
+            )
+        if number in owners:
+            raise BadInputError(f"{user}: tag: {owners[number]} has tag {number} too. Give each its own.")
+        owners[number] = user
+    taken = [number for number in CORNER_TAGS if number in owners]
+    if not table.anchors and len(CORNER_TAGS) - len(taken) < _FEWEST_CORNER_CARDS:
+        raise BadInputError(
+            f"{' and '.join(f'{owners[number]} has tag {number}' for number in taken)}, which leaves too "
+            "few corner cards (tags 0 to 3). Give pieces tags from 10 up, or list your own [[anchor]] tags."
+        )
