@@ -1,0 +1,158 @@
+"""Edge-to-edge distances, and whether they lie within a limit."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+import numpy as np
+import shapely
+from numpy.typing import ArrayLike
+
+from tablesight.tabletop.pieces import SAME, Piece, Standing
+from tablesight.tabletop.places import Place
+from tablesight.tabletop.shapes import Point, Shape
+from tablesight.tabletop.spread import Floats, Indices, Spots, Spread, gradient, has_doubt
+
+# A convex outline with more corners than this is a curve, on which the closest point slides and never jumps.
+_MOST_CORNERS = 64
+# Pieces that touch may part in any direction, and 99% of a plane is this much wider than 99% of a line.
+_ANY_WAY = 1.18
+
+
+@dataclass(frozen=True)
+class Gap:
+    """The shortest line between two outlines, from `start` on the first to `end` on the second."""
+
+    distance: float
+    error: float
+    start: Point
+    end: Point
+
+
+def gap(a: Standing, b: Standing, *, with_height: bool = False) -> Gap:
+    """Edge to edge, seen from above; `with_height`, between the nearest points of the two prisms."""
+    return gaps([a, b], with_height=with_height)[0, 1]
+
+
+def gaps(
+    standings: Sequence[Standing],
+    *,
+    with_height: bool = False,
+    pairs: Sequence[tuple[int, int]] | None = None,
+) -> dict[tuple[int, int], Gap]:
+    """The gaps between `pairs` of indices, by default every (i, j) with i < j. Far faster than one by one."""
+    if pairs is None:
+        pairs = list(itertools.combinations(range(len(standings)), 2))
+    if not pairs:
+        return {}
+    ends = np.array(pairs, dtype=np.intp)
+    cores = np.array([standing.core for standing in standings])
+    closest = _closest(cores[ends[:, 0]], cores[ends[:, 1]])
+    radii = np.array([standing.piece.shape.radius for standing in standings])[ends]
+    apart = np.abs(closest[:, 1] - closest[:, 0])
+    distance = apart - radii.sum(axis=1)
+    distance[distance <= SAME] = 0.0
+    error = _errors(standings, ends, closest)
+
+    # Overlapping round bases meet at one point between their centres.
+    inset = radii * np.minimum(1, apart / np.maximum(radii.sum(axis=1), SAME))[:, None]
+    way = _direction(closest)
+    starts, stops = closest[:, 0] + way * inset[:, 0], closest[:, 1] - way * inset[:, 1]
+    if with_height:
+        feet, tops = np.array([(standing.place.z, standing.top) for standing in standings]).T
+        rise = np.maximum(feet[ends].max(axis=1) - tops[ends].min(axis=1), 0)
+        # The slant length is convex in the plan length, so the far side of the bound is the wider.
+        error = np.hypot(distance + error, rise) - np.hypot(distance, rise)
+        distance = np.hypot(distance, rise)
+    rows = zip(pairs, distance.tolist(), error.tolist(), starts.tolist(), stops.tolist(), strict=True)
+    return {pair: Gap(d, e, (p.real, p.imag), (q.real, q.imag)) for pair, d, e, p, q in rows}
+
+
+def spot(place: Place, diameter: float = 0.0) -> Standing:
+    """A tapped point or a round template, as something to measure to."""
+    return Standing(Piece("", "Spot", "unit", Shape.circle(diameter), 0.0), place)
+
+
+def within(
+    length: float, error: float, limit: float, *, inclusive: bool = True
+) -> Literal["in", "out", "close"]:
+    """Whether a length is within a limit. `inclusive` says whether exactly at the limit is in."""
+    spare = limit - length
+    if error > 0 and abs(spare) <= error + SAME:
+        return "close"
+    if abs(spare) <= SAME:
+        return "in" if inclusive else "out"
+    return "in" if spare > 0 else "out"
+
+
+def ring(standing: Standing, reach: float) -> list[Point]:
+    """The outline of everything within `reach` of the piece's edge, not closed."""
+    area = standing.core.buffer(standing.piece.shape.radius + reach, quad_segs=32)
+    return [(x, y) for x, y in shapely.get_coordinates(area.exterior)[:-1].tolist()]
+
+
+def _closest(first: ArrayLike, second: ArrayLike) -> Spots:
+    lines = shapely.shortest_line(np.asarray(first), np.asarray(second))
+    return shapely.get_coordinates(lines).view(np.complex128).reshape(-1, 2)
+
+
+def _direction(closest: Spots) -> Spots:
+    return np.exp(1j * np.angle(closest[:, 1] - closest[:, 0]))
+
+
+def _errors(standings: Sequence[Standing], ends: Indices, closest: Spots) -> Floats:
+    doubts = [standing.place.doubt for standing in standings]
+    if not any(map(has_doubt, doubts)):
+        return np.zeros(len(ends))
+    spread = Spread(doubts)
+    centres = np.array([complex(*standing.place.xy) for standing in standings])
+
+    def along(rows: Indices, points: Spots, way: Spots) -> Floats:
+        pulls = way[:, None] * np.array([-1, 1])
+        return spread.bounds(ends[rows], gradient(pulls, points - centres[ends[rows]]))
+
+    apart = np.abs(closest[:, 1] - closest[:, 0])
+    error = along(np.arange(len(ends)), closest, _direction(closest))
+
+    # Another pair of points may turn out the closest, if its error makes up for its extra length.
+    rows, rivals = _rivals(standings, ends)
+    extra = np.abs(rivals[:, 1] - rivals[:, 0]) - apart[rows]
+    np.maximum.at(error, rows, along(rows, rivals, _direction(rivals)) - extra)
+
+    touching = np.flatnonzero(apart <= error + SAME)
+    if len(touching):
+        rows = np.repeat(touching, 8)
+        ways = np.tile(np.exp(1j * math.pi * np.arange(8) / 8), len(touching))
+        np.maximum.at(error, rows, _ANY_WAY * along(rows, closest[rows], ways))
+    return error
+
+
+@lru_cache(maxsize=256)
+def _kind(shape: Shape) -> Literal["curved", "cornered", "concave"]:
+    if len(shape.core) == 1:
+        return "curved"
+    polygon = shapely.Polygon(shape.core)
+    if polygon.convex_hull.area - polygon.area > SAME:
+        return "concave"
+    return "cornered" if len(shape.core) <= _MOST_CORNERS else "curved"
+
+
+def _rivals(standings: Sequence[Standing], ends: Indices) -> tuple[Indices, Spots]:
+    """Each side's own closest points, for the pairs whose closest points can jump, with the pair's row."""
+    kinds = np.array([_kind(standing.piece.shape) for standing in standings])
+    cores = np.array([standing.core for standing in standings])
+    all_rows, all_points = [np.empty(0, np.intp)], [np.empty((0, 2), np.complex128)]
+    for index in np.flatnonzero(kinds != "curved"):
+        rows, column = np.nonzero(ends == index)
+        other = ends[rows, 1 - column]
+        jumps = (kinds[other] != "curved") | (kinds[index] == "concave")
+        rows, column, other = rows[jumps], column[jumps], other[jumps]
+        corners = shapely.get_coordinates(cores[index])
+        sides = np.asarray(shapely.linestrings(np.stack([corners[:-1], corners[1:]], axis=1)))
+        points = _closest(sides[None, :], cores[other][:, None])
+        all_rows.append(np.repeat(rows, len(sides)))
+        all_points.append(np.where(np.repeat(column, len(sides))[:, None] == 0, points, points[:, ::-1]))
+    return np.concatenate(all_rows), np.concatenate(all_points)

@@ -1,0 +1,70 @@
+"""The points of a viewer's outline that are worth looking from."""
+
+import numpy as np
+
+from tablesight.tabletop.pieces import SAME
+from tablesight.tabletop.shadows import Screen
+from tablesight.tabletop.spread import Floats, Spots
+
+_EVEN = np.arange(16) / 16
+_MOST_CORNERS = 16
+# Only curved outlines on both sides of a gap give more turning points, and those lie close together.
+_MOST_TURNS = 48
+_MOST_RIMS = 96
+
+
+def eyes_on(outline: Spots, screen: Screen, *, rear: bool) -> Spots:
+    """Points on a closed `outline`: evenly spaced ones, its corners, and one in each stretch with a view
+    of its own.
+
+    What an eye sees changes in kind only where it lines up two rims: of two prisms, or of a prism and the
+    target. One eye between each two such turning points therefore finds every gap, however narrow.
+    `rear` adds the half away from the target, which sees better only when looking up or under something.
+    """
+    run = np.concatenate([[0], np.abs(outline[1:] - outline[:-1]).cumsum()])
+    even = np.interp(_EVEN * run[-1], run, outline)
+    found = [even if rear else even[even.real >= min(0, even.real.mean()) - SAME]]
+    if len(outline) <= _MOST_CORNERS:
+        found.append(outline[:-1])
+    else:
+        found.append(outline[[outline.imag.argmin(), outline.imag.argmax()]])
+    turns = _turning_points(outline, run, screen)
+    if len(turns):
+        turns.sort()
+        middles = (turns + np.append(turns[1:], turns[0] + run[-1])) / 2 % run[-1]
+        found.append(np.interp(middles[:: 1 + len(middles) // _MOST_TURNS], run, outline))
+    return np.concatenate(found)
+
+
+def _turning_points(outline: Spots, run: Floats, screen: Screen) -> Floats:
+    spots, offsets = screen.rims
+    if not len(spots):
+        return np.empty(0)
+    step = 1 + len(spots) // _MOST_RIMS
+    spots, offsets = spots[::step], offsets[::step]
+    target = screen.target
+    if target.is_round:
+        corners = np.array([target.centre, target.centre])
+        radii = np.array([target.radius, -target.radius])
+    else:
+        corners, radii = target.starts, np.zeros(len(target.starts))
+
+    # The common tangent of each rim and each one farther on.
+    apart = np.concatenate([spots, corners]) - spots[:, None]
+    widen = np.concatenate([offsets, radii]) - offsets[:, None]
+    wanted = np.abs(apart) > np.abs(widen) + SAME
+    wanted[:, : len(spots)] &= apart[:, : len(spots)].real > 0
+    first = np.nonzero(wanted)[0]
+    apart, widen = apart[wanted], widen[wanted]
+    back = np.exp(-1j * (np.angle(apart) + np.arcsin(widen / np.abs(apart))))
+    shift = (spots[first] * back).imag + offsets[first]
+
+    # Only a line that meets the target can matter, and only one that just grazes it if drawn to its corner.
+    left = (corners * back[:, None]).imag + radii - shift[:, None]
+    least, most = left.min(axis=1), left.max(axis=1)
+    to_rim = np.nonzero(wanted)[1] < len(spots)
+    useful = (least <= SAME) & (most >= -SAME) & (to_rim | (np.minimum(-least, most) <= SAME))
+    left = (outline * back[useful, None]).imag - shift[useful, None]
+    line, side = np.nonzero((left[:, :-1] > 0) != (left[:, 1:] > 0))
+    share = left[line, side] / (left[line, side] - left[line, side + 1])
+    return np.asarray(run[side] + share * (run[side + 1] - run[side]))

@@ -1,0 +1,213 @@
+"""From shadows to a verdict: the part that three-dimensional sight and plan sight share."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+from tablesight.tabletop.corridor import Corridor
+from tablesight.tabletop.distance import Gap, gap
+from tablesight.tabletop.eyes import eyes_on
+from tablesight.tabletop.pieces import SAME, Piece, Standing
+from tablesight.tabletop.shadows import Lean, Prism, Screen, Shadows
+from tablesight.tabletop.spread import Spots
+
+Verdict = Literal["clear", "cover", "blocked"]
+Point3 = tuple[float, float, float]
+Role = Literal["ignored", "soft", "solid", "shelter", "solid shelter"]
+"""Soft things give cover at most. A shelter is soft, and gives cover whatever the lines show.
+A solid shelter is the worst of both, for a target that may stand either in it or behind it."""
+
+# A smaller share of the target is rounding, such as the joint between two walls.
+_TRACE = 1e-5
+_RANK: dict[Verdict, int] = {"clear": 0, "cover": 1, "blocked": 2}
+
+
+@dataclass(frozen=True)
+class Sight:
+    verdict: Verdict
+    hidden: float
+    """The share of the target's near side that is behind something, a wood included."""
+    in_the_way: tuple[Piece, ...]
+    """Nearest first."""
+    line: tuple[Point3, Point3]
+    """From the best eye to a point that it sees, or to one that it can't if sight is blocked."""
+    close: bool
+    """The verdict could change within the places' errors."""
+
+
+def stands_in(unit: Standing, other: Standing, margin: float) -> bool:
+    """Whether `other` is terrain whose outline, grown by `margin`, holds the unit's centre."""
+    if other.piece.kind != "terrain":
+        return False
+    near = math.dist(unit.place.xy, other.place.xy) <= other.piece.shape.reach + margin + SAME
+    return near and other.depth_of(unit.place.xy) + margin >= -SAME
+
+
+@dataclass(frozen=True)
+class _View:
+    """The best that the viewer can do, with the errors leaning one way."""
+
+    verdict: Verdict
+    hidden: float
+    eye: complex
+    shelters: list[Standing]
+    pieces: Sequence[Standing] = ()
+    screen: Screen | None = None
+    shadows: Shadows | None = None
+    row: int = 0
+
+
+class Looking:
+    """One viewer looking at one target. `role` says how each other piece counts; `flat` ignores heights."""
+
+    def __init__(
+        self,
+        viewer: Standing,
+        target: Standing,
+        others: Sequence[Standing],
+        role: Callable[[Standing, Lean, float], Role],
+        *,
+        flat: bool,
+    ) -> None:
+        self._viewer, self._target, self._role, self._flat = viewer, target, role, flat
+        self._corridor = corridor = Corridor(viewer, target)
+
+        def heights(standing: Standing) -> tuple[float, float]:
+            return (0.0, 1.0) if flat else (standing.place.z, standing.top)
+
+        self._height = 0.5 if flat else viewer.top
+        self._aim = corridor.whole(target, *heights(target))
+        near = corridor.near(others)
+        self._near = [
+            (other, margin, corridor.part(other, *heights(other), margin))
+            for other, margin in zip(near, corridor.margins(near), strict=True)
+        ]
+
+    def sight(self) -> Sight:
+        contact = self._contact()
+        if contact and contact.distance == 0:
+            # Should they turn out to stand a hair apart, only a shelter could come between them.
+            close = contact.error > 0 and bool(self._sort(1)[2])
+            line = (*contact.start, self._viewer.top), (*contact.end, self._target.top)
+            return Sight("clear", 0.0, (), line, close)
+        view = self._view(0)
+        may_touch = contact is not None and contact.distance <= contact.error
+        close = (may_touch and view.verdict != "clear") or self._could_change(view)
+        return Sight(view.verdict, view.hidden, self._in_the_way(view), self._line(view), close)
+
+    def _contact(self) -> Gap | None:
+        room = sum(s.piece.shape.reach + 2 * s.place.error for s in (self._viewer, self._target))
+        return gap(self._viewer, self._target) if self._corridor.length <= room + SAME else None
+
+    def _could_change(self, view: _View) -> bool:
+        if not any(margin for _, margin, _ in self._near):
+            return False
+        rank = _RANK[view.verdict]
+        # The eye that decided nearly always shows by itself that things can't be worse.
+        if (
+            view.verdict != "blocked"
+            and _RANK[self._view(1, np.array([view.eye])).verdict] > rank
+            and _RANK[self._view(1).verdict] > rank
+        ):
+            return True
+        if view.verdict == "clear":
+            return False
+        _, prisms, shelters = self._sort(-1)
+        if view.verdict == "cover" and (shelters or self._walled(prisms, soft_too=True)):
+            return False
+        return not self._walled(prisms) and _RANK[self._view(-1).verdict] < rank
+
+    def _sort(self, lean: Lean) -> tuple[list[Standing], list[Prism], list[Standing]]:
+        """The pieces that throw shadows, their prisms, and the target's shelters."""
+        pieces, prisms, shelters = [], [], []
+        floor = min(self._height, self._aim.foot)
+        for other, margin, prism in self._near:
+            role = self._role(other, lean, margin)
+            if role in ("shelter", "solid shelter"):
+                shelters.append(other)
+            if prism and role != "ignored" and prism.top > floor + SAME:
+                pieces.append(other)
+                prisms.append(prism if role in ("solid", "solid shelter") else replace(prism, solid=False))
+        return pieces, prisms, shelters
+
+    def _walled(self, prisms: Sequence[Prism], *, soft_too: bool = False) -> bool:
+        """Whether one piece hides everything from every eye, whatever the errors."""
+        low, high = min(self._height, self._aim.foot), max(self._height, self._aim.top)
+        return any(
+            (prism.solid or soft_too)
+            and prism.foot <= low
+            and prism.top >= high
+            and self._corridor.is_cut_by(prism)
+            for prism in prisms
+        )
+
+    def _view(self, lean: Lean, eyes: Spots | None = None) -> _View:
+        pieces, prisms, shelters = self._sort(lean)
+        outline = self._corridor.viewer_outline
+        front = outline[[np.abs(outline - self._aim.centre).argmin()]]
+        if not prisms:
+            return _View("cover" if shelters else "clear", 0.0, front[0], shelters)
+        screen = Screen(self._aim, prisms, lean, self._corridor.half_width)
+        if eyes is None and self._walled(prisms):
+            eyes = front
+        elif eyes is None:
+            raised = any(prism.foot > self._aim.foot for prism in prisms)
+            eyes = eyes_on(outline, screen, rear=not self._flat and (raised or self._aim.top > self._height))
+        shadows = screen.cast(eyes, self._height)
+        hidden = shadows.hidden()
+        solid = hidden if screen.solid.all() else shadows.hidden(screen.solid)
+        # Among equally good eyes, the one nearest the target draws the most natural line.
+        score = (solid >= 1 - _TRACE) + hidden + _TRACE * solid + 1e-9 * np.abs(eyes - self._aim.centre)
+        row = int(score.argmin())
+        verdict: Verdict
+        if solid[row] >= 1 - _TRACE:
+            verdict, share = "blocked", 1.0
+        elif hidden[row] > _TRACE:
+            verdict, share = "cover", min(float(hidden[row]), 1.0)
+        else:
+            verdict, share = "cover" if shelters else "clear", 0.0
+        return _View(verdict, share, eyes[row], shelters, pieces, screen, shadows, row)
+
+    def _in_the_way(self, view: _View) -> tuple[Piece, ...]:
+        if view.verdict == "clear":
+            return ()
+        found = []
+        if view.screen and view.shadows:
+            shadows, row = view.shadows, view.row
+            shares = (shadows.high[:, row] - shadows.low[:, row]) * shadows.weights[row]
+            entries = np.where(shares > 0, shadows.entry[:, row], np.inf).min(axis=1)
+            hides = shares.sum(axis=1) > _TRACE / len(shares)
+            found = [view.pieces[view.screen.order[i]].piece for i in entries.argsort() if hides[i]]
+        named = {piece.id for piece in found}
+        return (*found, *(shelter.piece for shelter in view.shelters if shelter.piece.id not in named))
+
+    def _line(self, view: _View) -> tuple[Point3, Point3]:
+        if view.screen and view.shadows:
+            end, share = _point_seen(view.shadows, view.screen, view.row)
+        else:
+            outline = self._corridor.outline(self._target)
+            end, share = outline[np.abs(outline - view.eye).argmin()], 0.5
+        target = self._target
+        z = target.top if self._flat else target.place.z + share * target.piece.height
+        return (*self._corridor.on_table(view.eye), self._viewer.top), (*self._corridor.on_table(end), z)
+
+
+def _point_seen(shadows: Shadows, screen: Screen, row: int) -> tuple[complex, float]:
+    """The spot and the share of the target's height to draw the line to: in the open, if any of it is."""
+    weights = shadows.weights[row]
+    low, high = shadows.low[:, row], shadows.high[:, row]
+    seen = (1 - shadows.covered()[row]) * weights
+    if seen.sum() <= _TRACE:
+        low, high = low[screen.solid], high[screen.solid]
+        seen = (1 - shadows.covered(screen.solid)[row]) * weights
+    blocked = seen.sum() <= _TRACE
+    running = (weights if blocked else seen).cumsum()
+    ray = int(np.searchsorted(running, running[-1] / 2))
+    if blocked:
+        return complex(shadows.ends[row, ray]), 0.5
+    bottoms, tops = [0.0, *sorted(high[:, ray].tolist())], [*sorted(low[:, ray].tolist()), 1.0]
+    bottom, top = max(zip(bottoms, tops, strict=True), key=lambda span: span[1] - span[0])
+    return complex(shadows.ends[row, ray]), (bottom + top) / 2

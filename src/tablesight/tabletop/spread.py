@@ -1,0 +1,62 @@
+"""`places.bound_on` for many lengths at once."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tablesight.tabletop.places import Doubt, bound_on
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Spots = NDArray[np.complex128]
+"""Points or directions in plan, as x + iy, so that turning one is a product."""
+
+# How many standard deviations `bound_on` allows, so that the two can't drift apart.
+_DEVIATIONS = bound_on([(Doubt(own=((1.0, 0.0, 0.0),)), (1.0, 0.0, 0.0))])
+
+
+def has_doubt(doubt: Doubt) -> bool:
+    return bool(doubt.slop or doubt.own or doubt.shared)
+
+
+def gradient(pull: Spots, lever: Spots) -> Floats:
+    """How a length grows with a piece's x, y and facing, if it grows by `pull` with the point at `lever`."""
+    return np.stack([pull.real, pull.imag, (lever.conj() * pull).imag], axis=-1)
+
+
+@lru_cache(maxsize=512)
+def _matrices(doubt: Doubt) -> tuple[Floats, Floats]:
+    own = np.array(doubt.own, dtype=float).reshape(-1, 3)
+    return own.T @ own, np.array(doubt.shared, dtype=float).reshape(-1, 3).T
+
+
+class Spread:
+    """The joint error of several places."""
+
+    def __init__(self, doubts: Sequence[Doubt]) -> None:
+        count = len(doubts)
+        matrices = [_matrices(doubt) for doubt in doubts]
+        covariance = np.zeros((3 * count, 3 * count))
+        for fit in {doubt.fit for doubt in doubts if doubt.shared}:
+            members = [i for i, doubt in enumerate(doubts) if doubt.shared and doubt.fit == fit]
+            effects = np.zeros((3 * count, len(doubts[members[0]].shared)))
+            for i in members:
+                effects[3 * i : 3 * i + 3] = matrices[i][1]
+            covariance += effects @ effects.T
+        self._covariance = covariance.reshape(count, 3, count, 3).transpose(0, 2, 1, 3)
+        for i, (own, _) in enumerate(matrices):
+            self._covariance[i, i] += own
+        self._slop = np.array([doubt.slop for doubt in doubts])
+
+    def bounds(self, places: Indices, gradients: Floats) -> Floats:
+        """One bound for each row of `places` (lengths, terms), given `gradients` (lengths, terms, 3)."""
+        covariance = self._covariance[places[:, :, None], places[:, None, :]]
+        variance = np.einsum("lai,labij,lbj->l", gradients, covariance, gradients)
+        slop = (self._slop[places] * np.hypot(gradients[..., 0], gradients[..., 1])).sum(axis=1)
+        return np.asarray(slop + _DEVIATIONS * np.sqrt(np.maximum(variance, 0)))
+
+    def turns(self) -> Floats:
+        """The bound on each place's facing, in radians."""
+        return np.asarray(_DEVIATIONS * np.sqrt(self._covariance[:, :, 2, 2].diagonal()))
