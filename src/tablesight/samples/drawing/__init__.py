@@ -1,0 +1,1 @@
+"""How the simulated camera draws mats, models and tags. Colours are BGR, in linear light."""
