@@ -1,0 +1,30 @@
+"""A simulated camera, whose frames are drawn only when someone wants one."""
+
+from collections.abc import Callable
+
+from tablesight.vision.pictures import Pixels
+from tablesight.vision.sources.capturing import Feed
+from tablesight.vision.sources.machine import Machine
+
+
+class DrawnFeed(Feed):
+    kind = "drawn"
+
+    def __init__(self, draw: Callable[[], Pixels], name: str, fps: float, machine: Machine) -> None:
+        self.name = name
+        self._draw, self._step, self._machine = draw, 1 / fps, machine
+        self._due = 0.0
+
+    def open(self) -> None:
+        self._due = self._machine.now() - self._step
+
+    def grab(self) -> float:
+        now = self._machine.now()
+        self._due = max(self._due + self._step, now)
+        return self._due - now
+
+    def retrieve(self) -> Pixels:
+        return self._draw()
+
+    def close(self) -> None:
+        """A drawing holds no device."""

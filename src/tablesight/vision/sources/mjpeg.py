@@ -1,0 +1,89 @@
+"""Motion JPEG over HTTP, which is what phone apps send.
+
+FFmpeg can read it too, but it decodes every frame, can't say why it failed, and is missing on Intel Macs.
+"""
+
+import re
+import ssl
+import urllib.request
+from http import HTTPStatus
+from http.client import HTTPException, HTTPResponse
+from urllib.error import HTTPError
+
+from tablesight.files import MEGABYTE
+from tablesight.vision.sources.address import Address
+from tablesight.vision.sources.problems import NoPictureError, Problem
+
+_LARGEST_FRAME = 30 * MEGABYTE
+_LONGEST_HEADER = 1000
+_MOST_HEADERS = 50
+_LENGTH = re.compile(rb"content-length:\s*(\d{1,12})", re.IGNORECASE)
+_END_OF_JPEG = b"\xff\xd9\r\n"
+
+
+def connect(address: Address, timeout: float) -> HTTPResponse:
+    logins = urllib.request.HTTPPasswordMgrWithDefaultRealm()
+    if address.user or address.password:
+        logins.add_password(None, address.shown, address.user, address.password)
+    opener = urllib.request.build_opener(
+        urllib.request.ProxyHandler({}),  # the camera is in the room, where a proxy can't reach
+        urllib.request.HTTPBasicAuthHandler(logins),
+        urllib.request.HTTPDigestAuthHandler(logins),
+    )
+    try:
+        response: HTTPResponse = opener.open(address.without_login, timeout=timeout)
+    except HTTPError as error:
+        error.close()
+        is_login = error.code in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN)
+        raise NoPictureError(Problem.PASSWORD if is_login else Problem.NO_VIDEO) from None
+    except OSError as error:
+        is_untrusted = isinstance(getattr(error, "reason", None), ssl.SSLCertVerificationError)
+        raise NoPictureError(Problem.CERTIFICATE if is_untrusted else Problem.UNREACHABLE) from None
+    except HTTPException:
+        raise NoPictureError(Problem.NO_VIDEO) from None
+    return response
+
+
+def next_jpeg(response: HTTPResponse) -> bytes:
+    try:
+        length = _part_length(response)
+        if length > _LARGEST_FRAME:
+            raise NoPictureError(Problem.NO_VIDEO)
+        jpeg = response.read(length) if length else _up_to_boundary(response)
+    except (OSError, HTTPException):
+        raise NoPictureError(Problem.SILENT) from None
+    # Half a JPEG would decode, as a table whose far half is bare.
+    if len(jpeg) < length:
+        raise NoPictureError(Problem.SILENT)
+    return jpeg
+
+
+def _line(response: HTTPResponse, limit: int) -> bytes:
+    if not (line := response.readline(limit)):
+        raise NoPictureError(Problem.SILENT)
+    return line
+
+
+def _part_length(response: HTTPResponse) -> int:
+    """Reads past a part's headers. 0 if they give no length."""
+    length, has_begun = 0, False
+    for _ in range(_MOST_HEADERS):
+        line = _line(response, _LONGEST_HEADER).strip()
+        if has_begun and not line:
+            return length
+        has_begun = has_begun or b":" in line
+        if given := _LENGTH.match(line):
+            length = int(given[1])
+    raise NoPictureError(Problem.NO_VIDEO)
+
+
+def _up_to_boundary(response: HTTPResponse) -> bytes:
+    # Servers disagree on whether the dashes are part of the boundary that they declare.
+    boundary = b"--" + (response.headers.get_boundary() or "").lstrip("-").encode()
+    jpeg = bytearray()
+    while len(jpeg) < _LARGEST_FRAME:
+        line = _line(response, _LARGEST_FRAME)
+        jpeg += line
+        if line.endswith(_END_OF_JPEG) or (len(boundary) > 2 and line.rstrip().endswith(boundary)):
+            return bytes(jpeg)
+    raise NoPictureError(Problem.NO_VIDEO)
