@@ -1,9 +1,86 @@
-"""What a game must supply."""
+"""What a game must supply. Everything here is a question; only actions change the game."""
 
+import difflib
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import shapely
+
+from tablesight.errors import BadInputError
+from tablesight.rules.action import Action
+from tablesight.rules.aiming import Target, Weapon
+from tablesight.rules.answers import Area, Offer, Overlay, Prompt, Stat
+from tablesight.rules.board import Board
 from tablesight.rules.keys import Keys
+from tablesight.rules.movement import Movement
+from tablesight.rules.words import figure
+from tablesight.tabletop.distance import ring
+from tablesight.tabletop.pieces import Piece, Standing
 
 
-class RuleSet:
+class RuleSet(ABC):
+    title: str
     unit_keys: type[Keys] = Keys
     terrain_keys: type[Keys] = Keys
     side_keys: type[Keys] = Keys
+    actions: tuple[type[Action], ...] = ()
+    """Its own actions. One with the `type` of a common action takes that one's place."""
+    questions_moves = True
+    """Whether a move that is too far waits to be put back or accepted."""
+
+    @abstractmethod
+    def card(self, board: Board, unit: Piece) -> list[Stat]: ...
+
+    @abstractmethod
+    def weapons(self, board: Board, unit: Piece) -> Sequence[Weapon]:
+        """At least one, the usual one first."""
+
+    @abstractmethod
+    def judge(
+        self, board: Board, unit: Standing, enemies: Sequence[Standing], weapon: Weapon
+    ) -> list[Target]:
+        """An attack on each of these enemies."""
+
+    @abstractmethod
+    def movement(self, board: Board, unit: Standing) -> Movement:
+        """How the unit may move from where it stands."""
+
+    def weapon(self, board: Board, unit: Piece, name: str | None) -> Weapon:
+        weapons = {weapon.name.casefold(): weapon for weapon in self.weapons(board, unit)}
+        if name is None:
+            return next(iter(weapons.values()))
+        if name.casefold() not in weapons:
+            nearest = difflib.get_close_matches(name.casefold(), weapons, n=len(weapons), cutoff=0)
+            choices = ", ".join(weapons[each].name for each in nearest)
+            raise BadInputError(f'{unit.name} has no weapon named "{name}". Choose from: {choices}.')
+        return weapons[name.casefold()]
+
+    def targets(self, board: Board, unit: Standing, weapon: Weapon) -> list[Target]:
+        """One for each enemy, nearest first."""
+        targets = self.judge(board, unit, board.enemies_of(unit.piece), weapon)
+        return sorted(targets, key=lambda target: target.aim.gap.distance)
+
+    def range_overlays(self, board: Board, unit: Standing, weapon: Weapon) -> list[Overlay]:
+        if weapon.range is None:
+            return []
+        return [Area("range", shapely.Polygon(ring(unit, weapon.range)), figure(weapon.range))]
+
+    def offers(self, board: Board, piece: Piece | None) -> list[Offer]:
+        """Its own actions on one piece, or on the whole game."""
+        return []
+
+    def prompts(self, board: Board) -> list[Prompt]:
+        """The choices that it is waiting for."""
+        return []
+
+    def overlays(self, board: Board) -> list[Overlay]:
+        """What it always shows on the map."""
+        return []
+
+    def status(self, board: Board) -> list[Stat]:
+        stats = []
+        for side in board.table.sides:
+            army = [p for p in board.table.pieces if p.kind == "unit" and p.side == side.name]
+            left = sum(not board.is_out(unit.id) for unit in army)
+            stats.append(Stat(side.name, f"{left} of {len(army)} {'unit' if len(army) == 1 else 'units'}"))
+        return stats

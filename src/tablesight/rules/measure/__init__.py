@@ -1,7 +1,5 @@
 """Any game: ranges, sight and moves, with the rest left to the players."""
 
-from tablesight.rules.measure.keys import UnitKeys
-from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.measure.rules import Measure
 
-RULES = RuleSet()
-RULES.unit_keys = UnitKeys
+RULES = Measure()

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import field_validator
 
 from tablesight.rules.keys import Keys
+from tablesight.tabletop.pieces import Piece
 
 
 class UnitKeys(Keys):
@@ -28,3 +29,8 @@ class SideKeys(Keys):
         if faction is not None:
             raise ValueError(f"factions ({faction}) are not supported yet. Take it out to play")
         return faction
+
+
+def die_class(unit: Piece) -> int:
+    """N: the unit's die, and its move and range in inches."""
+    return int(unit.keys["die"])

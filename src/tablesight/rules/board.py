@@ -1,0 +1,80 @@
+"""The table at one moment, as the rules see it."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self
+
+from tablesight.errors import TablesightError
+from tablesight.rules import facts
+from tablesight.tabletop.pieces import Piece, Standing
+from tablesight.tabletop.table import Table
+
+
+class RefusedError(TablesightError):
+    """Something that the game doesn't allow just now."""
+
+
+class UnknownError(TablesightError):
+    """Something that isn't there."""
+
+
+@dataclass(frozen=True)
+class Board:
+    table: Table
+    standings: Mapping[str, Standing]
+    """The pieces that are in play and have a place, by id."""
+    provisional: frozenset[str] = frozenset()
+    facts: Mapping[str, Any] = field(default_factory=dict)
+    changed: Mapping[str, int] = field(default_factory=dict)
+    """The version at which each fact last changed."""
+    version: int = 0
+
+    @property
+    def turn(self) -> int:
+        """0 until the game starts."""
+        return int(self.facts.get("turn", 0))
+
+    @cached_property
+    def units(self) -> list[Standing]:
+        return [each for each in self.standings.values() if each.piece.kind == "unit"]
+
+    @cached_property
+    def terrain(self) -> list[Standing]:
+        return [each for each in self.standings.values() if each.piece.kind == "terrain"]
+
+    @cached_property
+    def missing(self) -> list[Piece]:
+        """Pieces in play whose place is unknown."""
+        return [p for p in self.table.pieces if p.id not in self.standings and not self.is_out(p.id)]
+
+    def is_out(self, piece: str) -> bool:
+        return facts.out(piece) in self.facts
+
+    def piece(self, piece: str) -> Piece:
+        for each in self.table.pieces:
+            if each.id == piece:
+                return each
+        raise UnknownError(f'This table has no piece with the id "{piece}". Choose one from the map.')
+
+    def standing(self, piece: str) -> Standing:
+        if piece in self.standings:
+            return self.standings[piece]
+        name = self.piece(piece).name
+        if self.is_out(piece):
+            raise RefusedError(f"{name} is out of the game. Bring it back first.")
+        raise RefusedError(f"{name} has not been found. Show its tag to the camera, or place it on the map.")
+
+    def unit(self, piece: str) -> Standing:
+        standing = self.standing(piece)
+        if standing.piece.kind != "unit":
+            raise RefusedError(f"{standing.piece.name} is terrain. Choose a unit.")
+        return standing
+
+    def enemies_of(self, unit: Piece) -> list[Standing]:
+        """A unit with no side is everybody's enemy."""
+        others = (each for each in self.units if each.piece.id != unit.id)
+        return [each for each in others if not unit.side or each.piece.side != unit.side]
+
+    def without(self, pieces: Collection[str]) -> Self:
+        return replace(self, standings={id_: s for id_, s in self.standings.items() if id_ not in pieces})

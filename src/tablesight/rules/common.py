@@ -1,0 +1,59 @@
+"""The actions that every game has."""
+
+from collections.abc import Iterable
+
+from tablesight.rules import facts
+from tablesight.rules.action import Action
+from tablesight.rules.attacking import Overrule
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.dice import Cup
+from tablesight.rules.moving import Accept, PutBack, Reroute
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+
+
+class NextTurn(Action):
+    type = "next-turn"
+
+    def depends_on(self) -> Iterable[str]:
+        return ("turn",)
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        ended = {name: None for name in board.facts if name.startswith(facts.THIS_TURN)}
+        turn = board.turn + 1
+        return Outcome("turn", {**ended, "turn": turn}, f"Turn {turn} begins.")
+
+
+class Remove(Action):
+    type = "remove"
+
+    piece: str
+
+    def depends_on(self) -> Iterable[str]:
+        return (facts.out(self.piece),)
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        piece = board.piece(self.piece)
+        if board.is_out(piece.id):
+            raise RefusedError(f"{piece.name} is already out of the game.")
+        fate = "is a casualty" if piece.kind == "unit" else "is taken off the list"
+        return Outcome("remove", {facts.out(piece.id): True}, f"{piece.name} {fate}.", (piece.id,))
+
+
+class Restore(Action):
+    type = "restore"
+
+    piece: str
+
+    def depends_on(self) -> Iterable[str]:
+        return (facts.out(self.piece),)
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        piece = board.piece(self.piece)
+        if not board.is_out(piece.id):
+            raise RefusedError(f"{piece.name} is already in the game.")
+        text = f"{piece.name} is back in the game."
+        return Outcome("restore", {facts.out(piece.id): None}, text, (piece.id,))
+
+
+COMMON_ACTIONS: tuple[type[Action], ...] = (NextTurn, Remove, Restore, Overrule, Accept, PutBack, Reroute)

@@ -1,0 +1,119 @@
+"""What a move costs, and how far a unit may go."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import shapely
+from shapely.ops import substring
+
+from tablesight.rules.answers import Area, Line, Overlay
+from tablesight.rules.words import figure, inches
+from tablesight.tabletop.distance import within
+from tablesight.tabletop.pieces import SAME, Standing
+from tablesight.tabletop.places import Place
+from tablesight.tabletop.shapes import Point
+
+# A hand that turns a model shifts it a little. Taken as a step, that would cost two more turns.
+_PIVOT_SLIP = 0.2
+
+
+@dataclass(frozen=True)
+class Move:
+    """A verdict on one move. It is stored as JSON. `cost` is None if there is no way."""
+
+    cost: float | None
+    error: float
+    allowance: float | None
+    legal: bool | None
+    """None when it is too close to call."""
+    path: Sequence[Point]
+    via: Sequence[Point]
+    facing: float
+
+    @property
+    def text(self) -> str:
+        if self.cost is None:
+            return "no way through"
+        if self.allowance is None:
+            return inches(self.cost)
+        spent = f"{inches(self.cost)} of {round(self.allowance, 2):g}"
+        if self.legal is None:
+            return f"{spent}, too close to call"
+        return spent if self.legal else f"{spent}, {inches(self.cost - self.allowance)} too far"
+
+    @property
+    def overlays(self) -> list[Overlay]:
+        if len(self.path) < 2:
+            return []
+        overlays: list[Overlay] = [Line("route", self.path, self.text)]
+        if self.legal is False and self.cost is not None and self.allowance is not None:
+            line = shapely.LineString(self.path)
+            excess = substring(line, max(line.length - (self.cost - self.allowance), 0), line.length)
+            overlays.append(Line("excess", [(x, y) for x, y in excess.coords]))
+        return overlays
+
+
+class Movement(Protocol):
+    """One unit's way of moving, from where it stands."""
+
+    @property
+    def allowance(self) -> float | None: ...
+
+    @property
+    def facing_matters(self) -> bool: ...
+
+    def judge(self, to: Place, via: Sequence[Point] = (), facing: float | None = None) -> Move:
+        """Without a `facing`, the unit ends as it arrives."""
+
+    def reach(self) -> list[Overlay]: ...
+
+
+@dataclass(frozen=True)
+class OpenMovement:
+    """Movement by the inch, round obstacles, on a table with no grid."""
+
+    mover: Standing
+    allowance: float | None
+    obstacles: Sequence[Standing]
+    table_size: Point
+    turn_cost: float = 0.0
+    climbs: bool = True
+
+    @property
+    def facing_matters(self) -> bool:
+        return self.turn_cost > 0
+
+    def judge(self, to: Place, via: Sequence[Point] = (), facing: float | None = None) -> Move:
+        # SciPy is slow to load, and reading a table file needs none of it.
+        from tablesight.tabletop.routes import cheapest_route
+
+        start = self.mover.place
+        slipped = to.error > 0 and math.dist(start.xy, to.xy) <= _PIVOT_SLIP
+        if slipped and self.facing_matters and not via:
+            to = replace(to, x=start.x, y=start.y)
+        route = cheapest_route(
+            self.mover,
+            to,
+            self.obstacles,
+            self.table_size,
+            via=via,
+            turn_cost=self.turn_cost,
+            final_facing=facing,
+            climbs=self.climbs,
+        )
+        if route is None:
+            return Move(None, 0.0, self.allowance, False, [], via, start.facing if facing is None else facing)
+        verdict = "in" if self.allowance is None else within(route.cost, route.error, self.allowance)
+        legal = None if verdict == "close" else verdict == "in"
+        path = [(float(x), float(y)) for x, y in route.path]
+        return Move(float(route.cost), float(route.error), self.allowance, legal, path, via, route.facing)
+
+    def reach(self) -> list[Overlay]:
+        from tablesight.tabletop.reach import reach
+
+        if self.allowance is None or self.allowance <= SAME:
+            return []
+        area = reach(self.mover, self.allowance, self.obstacles, self.table_size, turn_cost=self.turn_cost)
+        return [Area("reach", area, figure(self.allowance))]

@@ -1,0 +1,186 @@
+"""A unit's move this turn. However often the model is adjusted, it is one move from where it started."""
+
+import math
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal, Self
+
+from pydantic import Field
+
+from tablesight.rules import facts
+from tablesight.rules.action import Action
+from tablesight.rules.answers import Prompt
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.dice import Cup
+from tablesight.rules.movement import Move, Movement
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.tabletop.lengths import Length
+from tablesight.tabletop.pieces import SAME, Piece, Standing
+from tablesight.tabletop.places import Place, turn_between
+
+# How nearly a hand puts a model back on its ghost.
+_BACK_INCHES = 0.3
+_BACK_DEGREES = 20.0
+
+
+@dataclass(frozen=True)
+class OpenMove:
+    start: Place
+    since: int
+    """The game's version when it began."""
+    verdict: Move
+    accepted: bool = False
+
+    @classmethod
+    def of(cls, board: Board, unit: str) -> Self | None:
+        stored = board.facts.get(facts.move_of(unit))
+        if stored is None or unit not in board.standings:
+            return None
+        start = facts.load_place(stored["start"])
+        return cls(start, stored["since"], Move(**stored["verdict"]), stored["accepted"])
+
+    def stored(self) -> dict[str, Any]:
+        return {
+            "start": facts.store_place(self.start),
+            "since": self.since,
+            "verdict": asdict(self.verdict),
+            "accepted": self.accepted,
+        }
+
+    @property
+    def too_far(self) -> bool:
+        return self.verdict.legal is False and not self.accepted
+
+    def thread(self, unit: str) -> str:
+        return f"move/{unit}/{self.since}"
+
+
+def is_back(ghost: Place, place: Place, *, facing_matters: bool) -> bool:
+    """Whether a model that should go back to its ghost has done so."""
+    if facing_matters and abs(turn_between(ghost.facing, place.facing)) > _BACK_DEGREES:
+        return False
+    apart = math.dist((*ghost.xy, ghost.z), (*place.xy, place.z))
+    return apart <= _BACK_INCHES + ghost.error + place.error
+
+
+def movement_of(board: Board, rules: RuleSet, unit: str, moving_too: Collection[str] = ()) -> Movement:
+    """From where its move began. Units that have moved since, or are moving too, are not in its way."""
+    mover, begun = board.unit(unit), OpenMove.of(board, unit)
+    gone = set(moving_too)
+    if begun:
+        mover = Standing(mover.piece, begun.start)
+        others = (each.piece.id for each in board.units)
+        gone.update(id_ for id_ in others if board.changed.get(facts.move_of(id_), 0) > begun.since)
+    return rules.movement(board.without(gone | {unit}), mover)
+
+
+def move(
+    board: Board,
+    rules: RuleSet,
+    unit: str,
+    to: Place,
+    by: Literal["camera", "hand"],
+    *,
+    keep_facing: bool = True,
+    moving_too: Collection[str] = (),
+) -> Outcome:
+    """A unit has been put down at `to`. Without `keep_facing`, it faces the way that it arrives."""
+    standing, begun = board.unit(unit), OpenMove.of(board, unit)
+    movement = movement_of(board, rules, unit, moving_too)
+    if begun and is_back(begun.start, to, facing_matters=movement.facing_matters and keep_facing):
+        back = to if by == "camera" else begun.start
+        return _withdrawn(unit, begun, facts.placement(back, by))
+
+    via = begun.verdict.via if begun else ()
+    verdict = movement.judge(to, via, to.facing if keep_facing else None)
+    to = to if keep_facing else replace(to, facing=verdict.facing)
+    placed = {facts.place_of(unit): facts.placement(to, by)}
+    if begun is None and _is_free_turn(standing.place, to, movement, verdict):
+        return Outcome("place", placed)
+    start, since = (begun.start, begun.since) if begun else (standing.place, board.version)
+    return _logged(standing.piece, OpenMove(start, since, verdict), placed)
+
+
+def _is_free_turn(start: Place, to: Place, movement: Movement, verdict: Move) -> bool:
+    if verdict.cost is None:
+        return False
+    turned = abs(turn_between(start.facing, to.facing)) > _BACK_DEGREES
+    on_the_spot = turned and not movement.facing_matters and verdict.cost <= _BACK_INCHES
+    return on_the_spot or verdict.cost <= SAME
+
+
+def _logged(unit: Piece, made: OpenMove, effects: dict[str, Any]) -> Outcome:
+    verdict = made.verdict
+    if verdict.cost is None:
+        text = f"{unit.name} moves, but no way there was found."
+    elif len(verdict.path) < 2 or math.dist(verdict.path[0], verdict.path[-1]) <= SAME:
+        text = f"{unit.name} turns on the spot for {verdict.text}."
+    else:
+        text = f"{unit.name} moves {verdict.text}."
+    if made.accepted:
+        text += " The players accept it."
+    effects = effects | {facts.move_of(unit.id): made.stored()}
+    return Outcome("move", effects, text, (unit.id,), thread=made.thread(unit.id))
+
+
+def _withdrawn(unit: str, begun: OpenMove, placement: dict[str, Any]) -> Outcome:
+    effects = {facts.place_of(unit): placement, facts.move_of(unit): None}
+    return Outcome("move", effects, pieces=(unit,), thread=begun.thread(unit))
+
+
+class _OnMove(Action):
+    piece: str
+
+    def depends_on(self) -> Iterable[str]:
+        return facts.place_of(self.piece), facts.move_of(self.piece)
+
+    def _move(self, board: Board) -> OpenMove:
+        name = board.unit(self.piece).piece.name
+        begun = OpenMove.of(board, self.piece)
+        if begun is None:
+            raise RefusedError(f"{name} has no move to change. Move it first.")
+        return begun
+
+    def _by(self, board: Board) -> Literal["camera", "hand"]:
+        return "camera" if board.facts[facts.place_of(self.piece)]["by"] == "camera" else "hand"
+
+
+class Accept(_OnMove):
+    type = "accept"
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        return _logged(board.piece(self.piece), replace(self._move(board), accepted=True), {})
+
+
+class PutBack(_OnMove):
+    type = "put-back"
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        begun = self._move(board)
+        return _withdrawn(self.piece, begun, facts.placement(begun.start, self._by(board)))
+
+
+class Reroute(_OnMove):
+    type = "reroute"
+
+    via: list[tuple[Length, Length]] = Field(max_length=20)
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        begun, unit = self._move(board), board.unit(self.piece)
+        verdict = movement_of(board, rules, self.piece).judge(unit.place, self.via, unit.place.facing)
+        if verdict.cost is None and self.via:
+            raise RefusedError(f"{unit.piece.name} can't go through that waypoint. Drag it to open ground.")
+        return _logged(unit.piece, OpenMove(begun.start, begun.since, verdict), {})
+
+
+def questions(board: Board, rules: RuleSet) -> list[Prompt]:
+    """One for each move that is too far."""
+    prompts = []
+    for unit in (each.piece for each in board.units):
+        begun = OpenMove.of(board, unit.id)
+        if begun and begun.too_far and rules.questions_moves:
+            text = f"{unit.name}: {begun.verdict.text}. Put it back, or accept the move."
+            offers = [Accept(piece=unit.id).offer("Accept"), PutBack(piece=unit.id).offer("Put it back")]
+            prompts.append(Prompt(f"move/{unit.id}", text, unit.id, offers))
+    return prompts

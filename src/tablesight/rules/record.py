@@ -1,0 +1,102 @@
+"""A game is a list of events, and its state is what their effects add up to.
+
+Effects set named facts. No rule is consulted to apply them, so a fix to the rules never changes an old game.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+Effects = Mapping[str, Any]
+"""Each fact's new JSON value, or None to forget it."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What happened. It is stored as JSON."""
+
+    kind: str
+    effects: Effects = field(default_factory=dict)
+    text: str | None = None
+    """The log's sentence. Without one the event is neither shown nor undone."""
+    pieces: tuple[str, ...] = ()
+    details: Mapping[str, Any] = field(default_factory=dict)
+    """Dice, sums and verdicts as they were at the time."""
+    thread: str | None = None
+    """Outcomes of one thread, such as a move and its adjustments, are one entry and are undone together."""
+    undoes: int | None = None
+    lasting: bool = False
+    """It can't be undone."""
+
+
+@dataclass(frozen=True)
+class Event:
+    number: int
+    time: str
+    outcome: Outcome
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A line of the log."""
+
+    event: Event
+    turn: int
+    undone: bool = False
+
+
+class Record:
+    """The reducer. Applying an event takes the same time however long the game is."""
+
+    def __init__(self, events: Iterable[Event] = ()) -> None:
+        self.version = 0
+        self.facts: dict[str, Any] = {}
+        self.changed: dict[str, int] = {}
+        """The version at which each fact last changed."""
+        self._entries: dict[int, Entry] = {}
+        self._reversals: dict[int, Effects] = {}
+        self._threads: dict[str, int] = {}
+        for event in events:
+            self.apply(event)
+
+    def apply(self, event: Event) -> None:
+        outcome = event.outcome
+        reversal = {name: self.facts.get(name) for name in outcome.effects}
+        for name, value in outcome.effects.items():
+            if value is None:
+                self.facts.pop(name, None)
+            else:
+                self.facts[name] = value
+            self.changed[name] = event.number
+        self.version = event.number
+
+        if outcome.undoes is not None:
+            del self._reversals[outcome.undoes]
+            undone = self._entries[outcome.undoes]
+            self._entries[outcome.undoes] = Entry(undone.event, undone.turn, undone=True)
+        if outcome.thread is not None:
+            earlier = self._threads.get(outcome.thread)
+            if earlier is not None and earlier in self._reversals:
+                reversal |= self._reversals.pop(earlier)
+                del self._entries[earlier]
+            self._threads[outcome.thread] = event.number
+        if outcome.text is not None:
+            self._entries[event.number] = Entry(event, self.facts.get("turn", 0))
+            if not outcome.lasting:
+                self._reversals[event.number] = reversal
+
+    def entry(self, number: int) -> Entry | None:
+        return self._entries.get(number)
+
+    def log(self) -> Iterator[Entry]:
+        """Newest first."""
+        return reversed(self._entries.values())
+
+    def undoing(self) -> Outcome | None:
+        """What would undo the latest entry that still stands."""
+        number = next(reversed(self._reversals), None)
+        if number is None:
+            return None
+        latest = self._entries[number].event.outcome
+        text = f"Undone: {latest.text}"
+        return Outcome("undo", self._reversals[number], text, latest.pieces, undoes=number, lasting=True)
