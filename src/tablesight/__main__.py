@@ -1,0 +1,3 @@
+from tablesight.service.cli import main
+
+main()

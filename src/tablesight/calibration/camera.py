@@ -1,0 +1,115 @@
+"""The camera model: OpenCV's, in terms that keep the fit well behaved.
+
+The table's frame is in inches with z up. Pixel (0, 0) is the centre of the picture's first pixel.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+# A camera's values. Lengths in the picture are in half diagonals, so priors suit any resolution, and
+# distortion is the share by which a term moves the picture's corner, so it doesn't vary with focal length.
+TURN = slice(0, 3)
+POSITION = slice(3, 5)
+LOG_HEIGHT = 5
+LOG_FOCAL = 6
+LOG_ASPECT = 7
+CENTRE = slice(8, 10)
+DISTORTION = slice(10, 15)
+LENS = slice(6, 15)
+CAMERA_VALUES = 15
+DISTORTION_POWERS = np.array([2, 4, 1, 1, 6])
+
+
+@dataclass(frozen=True, eq=False)
+class Camera:
+    picture_size: tuple[int, int]
+    values: Floats
+    further_distortion: tuple[float, ...] = ()
+    """A lens file's terms beyond the fifth, which are never fitted."""
+
+    @cached_property
+    def position(self) -> Floats:
+        return np.array([*self.values[POSITION], math.exp(self.values[LOG_HEIGHT])])
+
+    @cached_property
+    def camera_from_table(self) -> Floats:
+        return np.asarray(cv2.Rodrigues(self.values[TURN])[0], np.float64)
+
+    @cached_property
+    def matrix(self) -> Floats:
+        half = math.hypot(*self.picture_size) / 2
+        focal = half * math.exp(self.values[LOG_FOCAL])
+        x, y = (np.array(self.picture_size) - 1) / 2 + half * self.values[CENTRE]
+        return np.array([[focal, 0, x], [0, focal * math.exp(self.values[LOG_ASPECT]), y], [0, 0, 1]])
+
+    @cached_property
+    def distortion(self) -> Floats:
+        own = self.values[DISTORTION] * np.exp(self.values[LOG_FOCAL] * DISTORTION_POWERS)
+        return np.array([*own, *self.further_distortion])
+
+    def project(self, points: Floats) -> Floats:
+        return self._project(points)[0]
+
+    def _project(self, points: Floats) -> tuple[Floats, Floats]:
+        relative = np.ascontiguousarray(points.reshape(-1, 3) - self.position)
+        pixels, slopes = cv2.projectPoints(relative, self.values[TURN], np.zeros(3), self.matrix, self.distortion)
+        shape = (*points.shape[:-1], 2)
+        return np.asarray(pixels, np.float64).reshape(shape), np.asarray(slopes, np.float64).reshape(*shape, -1)
+
+    def project_with_slopes(self, points: Floats) -> tuple[Floats, Floats, Floats]:
+        """Pixels, and how they change with the camera's values and with the points."""
+        pixels, slopes = self._project(points)
+        by_point = slopes[..., 3:6] @ self.camera_from_table
+        by_distortion = slopes[..., 10:15]
+        by_value = np.empty((*pixels.shape, CAMERA_VALUES))
+        by_value[..., TURN] = slopes[..., :3]
+        by_value[..., POSITION] = -by_point[..., :2]
+        by_value[..., LOG_HEIGHT] = -by_point[..., 2] * self.position[2]
+        by_value[..., LOG_ASPECT] = slopes[..., 7] * self.matrix[1, 1]
+        by_value[..., LOG_FOCAL] = (
+            slopes[..., 6] * self.matrix[0, 0]
+            + by_value[..., LOG_ASPECT]
+            + by_distortion @ (self.distortion[:5] * DISTORTION_POWERS)
+        )
+        by_value[..., CENTRE] = slopes[..., 8:10] * math.hypot(*self.picture_size) / 2
+        by_value[..., DISTORTION] = by_distortion * np.exp(self.values[LOG_FOCAL] * DISTORTION_POWERS)
+        return pixels, by_value, by_point
+
+    def on_plane(self, pixels: Floats, z: float | Floats) -> Floats:
+        """Where each pixel's ray meets the level plane at that height."""
+        flat = np.ascontiguousarray(pixels, np.float64).reshape(-1, 1, 2)
+        ideal = np.asarray(cv2.undistortPoints(flat, self.matrix, self.distortion)).reshape(*pixels.shape)
+        rays = np.concatenate([ideal, np.ones((*ideal.shape[:-1], 1))], axis=-1) @ self.camera_from_table
+        # A ray above the horizon comes out very far away, and so off the table.
+        points = self.position + rays * ((self.position[2] - z) / np.maximum(-rays[..., 2], 1e-3))[..., None]
+        points[..., 2] = z
+        # OpenCV's few iterations leave whole pixels of error in a wide lens.
+        for _ in range(4):
+            seen, _, by_point = self.project_with_slopes(points)
+            miss = pixels - seen
+            if np.abs(miss).max() < 1e-3:
+                break
+            step = (np.linalg.pinv(by_point[..., :2]) @ miss[..., None])[..., 0]
+            points[..., :2] += np.clip(step, -0.1 * self.position[2], 0.1 * self.position[2])
+        return np.asarray(points)
+
+    @cached_property
+    def widest_ray(self) -> float:
+        """The tangent of the angle off axis at which the lens model folds back on itself."""
+        tangents = np.linspace(0, 6, 601)
+        rays = np.column_stack([tangents, np.zeros_like(tangents), np.ones_like(tangents)])
+        bent = cv2.projectPoints(rays, np.zeros(3), np.zeros(3), np.eye(3), self.distortion)[0].reshape(-1, 2)
+        folds = np.flatnonzero(np.diff(bent[:, 0]) <= 0)
+        return float(tangents[folds[0] if len(folds) else -1])
+
+    def faces(self, points: Floats) -> NDArray[np.bool_]:
+        """Whether `project` means anything for these points."""
+        rays = (points - self.position) @ self.camera_from_table.T
+        return np.asarray(np.hypot(rays[..., 0], rays[..., 1]) < self.widest_ray * rays[..., 2])

@@ -1,0 +1,117 @@
+"""The least-squares fit of the camera to the marks.
+
+Each mark has unknowns of its own: its pose, tilt and height. They are folded into the noise on its
+pixels, which leaves a small problem however many tags there are.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.optimize import least_squares
+
+from tablesight.calibration.camera import CAMERA_VALUES, Camera, Floats
+from tablesight.calibration.marks import FREE, LOG_PRINT_SCALE, STRETCH, UNKNOWNS, Marks
+from tablesight.calibration.priors import Prior
+
+_ROUNDS = 6
+_SETTLED = 0.004  # of the camera's height
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    camera: Camera
+    unknowns: Floats
+    errors: Floats
+    """Standard errors: eight for each mark, then each prior's."""
+    slopes: Floats
+    """How the errors change with the unknowns."""
+    by_pose: Floats
+    """How each mark's eight change with its expected pose."""
+
+    @cached_property
+    def causes(self) -> Floats:
+        """A column for each independent cause of error: what one standard deviation does to the unknowns."""
+        return np.asarray(np.linalg.inv(np.linalg.qr(self.slopes, mode="r")), np.float64)
+
+    def relief(self, freedom: Floats) -> float:
+        """How far the chi-square would fall if the errors could move freely along these columns."""
+        unexplained = freedom - self.slopes @ self.causes @ (self.slopes @ self.causes).T @ freedom
+        directions, strengths, _ = np.linalg.svd(unexplained, full_matrices=False)
+        return float(np.sum((directions[:, strengths > 1e-4 * strengths[0]].T @ self.errors) ** 2))
+
+
+def fit_camera(
+    marks: Marks, priors: Sequence[Prior], start: Floats, template: Camera, roughness: Floats | float
+) -> Fit:
+    """`template` gives the picture's size. `roughness` multiplies each mark's noise."""
+    unknowns = start
+    poses = marks.seen_poses(_camera(template, unknowns))
+    for count in range(_ROUNDS):
+        fit = _Round(marks, priors, template, unknowns, poses, roughness).solve()
+        unknowns, before, poses = fit.unknowns, poses, marks.seen_poses(fit.camera)
+        if count and np.abs(poses - before)[:, :2].max() < _SETTLED * fit.camera.position[2]:
+            break
+    return fit
+
+
+def _camera(template: Camera, unknowns: Floats) -> Camera:
+    return Camera(template.picture_size, unknowns[:CAMERA_VALUES].copy(), template.further_distortion)
+
+
+class _Round:
+    """One solve, linear in each mark's pose about where it now seems to be."""
+
+    def __init__(
+        self,
+        marks: Marks,
+        priors: Sequence[Prior],
+        template: Camera,
+        start: Floats,
+        poses: Floats,
+        roughness: Floats | float,
+    ) -> None:
+        self.marks, self.template, self.start, self.poses = marks, template, start, poses
+        self.prior_rows = np.vstack([prior.rows for prior in priors])
+        self.prior_target = np.concatenate([prior.target for prior in priors])
+        linear = marks.linearise(_camera(template, start), start, poses)
+        wander = linear.by_pose * marks.spread[:, None]
+        self.whiten = np.linalg.inv(np.linalg.cholesky(marks.noise(linear, roughness) + wander @ wander.mT))
+        self.by_pose = self.whiten @ linear.by_pose
+        self.known = marks.spread < FREE
+        self.last: tuple[Floats, Floats, Floats] | None = None
+
+    def _evaluate(self, unknowns: Floats) -> tuple[Floats, Floats, Floats]:
+        if self.last and np.array_equal(self.last[0], unknowns):
+            return self.last
+        marks = self.marks
+        linear = marks.linearise(_camera(self.template, unknowns), unknowns, self.poses)
+        inset = marks.inset * np.exp(unknowns[LOG_PRINT_SCALE])
+        expected = np.column_stack([marks.at * (1 + unknowns[STRETCH]) + inset, marks.facing])
+        away = expected - self.poses
+        away[:, 2] = (away[:, 2] + np.pi) % (2 * np.pi) - np.pi
+        by_unknown = np.zeros((len(away), 3, UNKNOWNS))
+        by_unknown[:, :2, LOG_PRINT_SCALE] = inset
+        by_unknown[:, :2, STRETCH] = marks.at[:, None] * np.eye(2)
+        pull = self.by_pose * self.known[:, None]
+        errors = pull @ away[..., None] - self.whiten @ linear.misfit[..., None]
+        slopes = pull @ by_unknown + self.whiten @ linear.by_unknown
+        self.last = (
+            unknowns.copy(),
+            np.concatenate([errors.ravel(), self.prior_rows @ unknowns - self.prior_target]),
+            np.vstack([slopes.reshape(-1, UNKNOWNS), self.prior_rows]),
+        )
+        return self.last
+
+    def solve(self) -> Fit:
+        best = least_squares(
+            lambda unknowns: self._evaluate(unknowns)[1],
+            self.start,
+            lambda unknowns: self._evaluate(unknowns)[2],
+            method="lm",
+            x_scale="jac",
+            ftol=1e-4,
+            max_nfev=40,
+        ).x
+        return Fit(_camera(self.template, best), *self._evaluate(best), self.by_pose)

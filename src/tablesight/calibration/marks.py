@@ -1,0 +1,126 @@
+"""Tags as evidence: squares of known size that lie nearly level, some of them at known places."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tablesight.calibration.camera import CAMERA_VALUES, Camera, Floats
+
+PROBES = 0.65
+"""A tag is measured at four points this far from its centre toward its corners.
+
+A lens bends a large tag a little, and the best straight-edged fit crosses the true shape about there.
+"""
+PROBE_OFFSETS = np.array([[1, 1], [1, -1], [-1, -1], [-1, 1]]) * PROBES / 2
+
+# The fit's unknowns, after the camera's own.
+LOG_PRINT_SCALE = CAMERA_VALUES
+LOG_PIECE_SCALE = CAMERA_VALUES + 1
+STRETCH = slice(CAMERA_VALUES + 2, CAMERA_VALUES + 4)
+UNKNOWNS = CAMERA_VALUES + 4
+
+FREE = (30.0, 30.0, 3.0)
+"""A `spread` that says nothing."""
+
+_ANCHOR_TILT = math.radians(0.3)
+_PIECE_TILT = math.radians(1.0)
+_OWN_SIZE = 0.001
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    number: int
+    probes: Floats
+    covariance: Floats
+    size: float
+    z: float = 0.0
+    z_spread: float = 0.0
+    anchor: bool = False
+    at: tuple[float, float] = (0.0, 0.0)
+    inset: tuple[float, float] = (0.0, 0.0)
+    """From `at` to the tag's centre. It is printed, so the printer's scale applies."""
+    facing: float = 0.0
+    spread: tuple[float, float, float] = FREE
+    """Standard deviations of the expected x, y and facing, in inches and radians."""
+
+
+def poses_of(points: Floats) -> Floats:
+    """The x, y and facing of squares, from their probes on the table."""
+    middle = points[..., :2].mean(axis=-2)
+    arms = (points[..., :2] - middle[..., None, :]) @ np.array([1, 1j])
+    facing = np.angle(arms @ (PROBE_OFFSETS @ np.array([1, -1j])))
+    return np.concatenate([middle, facing[..., None]], axis=-1)
+
+
+@dataclass(frozen=True, eq=False)
+class Linearised:
+    """Each mark's eight pixel coordinates, seen less drawn, and how the drawn ones would change."""
+
+    misfit: Floats
+    by_unknown: Floats
+    by_pose: Floats
+    by_z: Floats
+    noise: Floats
+    """The covariance from pixels, from lying a little crooked, and from printing."""
+
+
+class Marks:
+    """Many marks as arrays."""
+
+    def __init__(self, marks: Sequence[Mark]) -> None:
+        self.probes = np.array([mark.probes for mark in marks])
+        self.covariance = np.array([mark.covariance for mark in marks])
+        self.size, self.z, self.z_spread, self.facing = np.array(
+            [(mark.size, mark.z, mark.z_spread, mark.facing) for mark in marks]
+        ).T
+        self.anchor = np.array([mark.anchor for mark in marks])
+        self.at = np.array([mark.at for mark in marks])
+        self.inset = np.array([mark.inset for mark in marks])
+        self.spread = np.array([mark.spread for mark in marks])
+
+    def seen_poses(self, camera: Camera) -> Floats:
+        return poses_of(camera.on_plane(self.probes, self.z[:, None]))
+
+    def printed_sizes(self, unknowns: Floats) -> Floats:
+        return np.asarray(self.size * np.exp(unknowns[LOG_PRINT_SCALE] + ~self.anchor * unknowns[LOG_PIECE_SCALE]))
+
+    def linearise(self, camera: Camera, unknowns: Floats, poses: Floats) -> Linearised:
+        count = len(poses)
+        turned = (PROBE_OFFSETS @ np.array([1, 1j])) * (self.printed_sizes(unknowns) * np.exp(1j * poses[:, 2]))[:, None]
+        arms = np.stack([turned.real, turned.imag], axis=-1)
+        heights = np.broadcast_to(self.z[:, None, None], (count, 4, 1))
+        pixels, by_value, by_point = camera.project_with_slopes(np.concatenate([poses[:, None, :2] + arms, heights], -1))
+
+        level, up = by_point[..., :2], by_point[..., 2]
+        by_size = np.sum(level * arms[:, :, None], axis=-1).reshape(count, 8)
+        by_turn = np.sum(level * np.stack([-turned.imag, turned.real], -1)[:, :, None], axis=-1)
+        by_unknown = np.zeros((count, 8, UNKNOWNS))
+        by_unknown[..., :CAMERA_VALUES] = by_value.reshape(count, 8, -1)
+        by_unknown[..., LOG_PRINT_SCALE] = by_size
+        by_unknown[..., LOG_PIECE_SCALE] = by_size * ~self.anchor[:, None]
+
+        tilt = np.where(self.anchor, _ANCHOR_TILT, _PIECE_TILT)[:, None, None]
+        by_tilt = (up[..., None] * arms[:, :, None]).reshape(count, 8, 2)
+        crooked = np.concatenate([by_tilt * tilt, by_size[..., None] * _OWN_SIZE], axis=-1)
+        return Linearised(
+            misfit=(self.probes - pixels).reshape(count, 8),
+            by_unknown=by_unknown,
+            by_pose=np.concatenate([level, by_turn[..., None]], axis=-1).reshape(count, 8, 3),
+            by_z=up.reshape(count, 8),
+            noise=self.covariance + crooked @ crooked.mT,
+        )
+
+    def noise(self, linear: Linearised, roughness: Floats | float) -> Floats:
+        """All that can move a mark's pixels while its pose stays, with typed heights."""
+        lift = linear.by_z * self.z_spread[:, None]
+        return np.asarray(linear.noise * np.reshape(roughness, (-1, 1, 1)) ** 2 + lift[:, :, None] * lift[:, None])
+
+
+def solve_poses(by_pose: Floats, misfit: Floats, noise: Floats) -> tuple[Floats, Floats]:
+    """The gain from pixels to each pose, and the chi-square, of five degrees, that no pose explains."""
+    information = np.linalg.inv(noise)
+    gain = np.linalg.solve(by_pose.mT @ information @ by_pose, by_pose.mT @ information)
+    left = misfit[..., None] - by_pose @ gain @ misfit[..., None]
+    return gain, (left.mT @ information @ left)[:, 0, 0]

@@ -1,0 +1,1 @@
+"""Things to keep and to show to others."""

@@ -1,0 +1,64 @@
+"""Which tags fix the table's frame, and where they are meant to lie."""
+
+import math
+from collections.abc import Mapping
+
+from tablesight.calibration.layout import ANCHOR_OFFSET, ANCHOR_TURN, Layout, lay_cards, lay_listed
+from tablesight.calibration.marks import FREE, Mark
+from tablesight.errors import CalibrationError
+from tablesight.tabletop.table import CORNER_TAGS, EDGE_TAGS, Anchor, Table
+from tablesight.vision.tags.sighting import Sighting
+
+_CARD_THICKNESS = 0.01
+LEAST_ANCHORS = 2
+
+
+def anchor_numbers(table: Table, *, edges: bool = True) -> set[int]:
+    if table.anchors:
+        return {anchor.tag for anchor in table.anchors}
+    taken = {piece.tag.number for piece in table.pieces if piece.tag}
+    return set(CORNER_TAGS + EDGE_TAGS if edges else CORNER_TAGS) - taken
+
+
+def listed(numbers: set[int] | list[int]) -> str:
+    *most, last = map(str, sorted(numbers))
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def lay_out(table: Table, sightings: Mapping[int, Sighting], picture_size: tuple[int, int]) -> Layout:
+    needed = anchor_numbers(table, edges=False)
+    seen = needed & sightings.keys()
+    if len(seen) < LEAST_ANCHORS:
+        raise CalibrationError(_too_few(table, seen, needed))
+    if table.anchors:
+        marks = [_listed(anchor, sightings[anchor.tag]) for anchor in table.anchors if anchor.tag in seen]
+        return lay_listed(marks, table.size, picture_size)
+    corners, edges = (
+        [_card(table, sightings[number]) for number in sorted(numbers)]
+        for numbers in (seen, anchor_numbers(table) & sightings.keys() - seen)
+    )
+    return lay_cards(corners, edges, table.size, table.anchor_margin, picture_size)
+
+
+def _too_few(table: Table, seen: set[int], needed: set[int]) -> str:
+    what = "anchor" if table.anchors else "corner card"
+    cause = f"Only {what} {listed(seen)} is in the picture" if seen else f"No {what} is in the picture"
+    where = "at their listed places" if table.anchors else "flat in the table's corners"
+    return f"{cause}: lay anchor tags {listed(needed)} {where}, and get them all in view."
+
+
+def _card(table: Table, sighting: Sighting) -> Mark:
+    return Mark(sighting.number, sighting.probes, sighting.covariance, table.anchor_size, _CARD_THICKNESS, anchor=True)
+
+
+def _listed(anchor: Anchor, sighting: Sighting) -> Mark:
+    return Mark(
+        anchor.tag,
+        sighting.probes,
+        sighting.covariance,
+        anchor.size,
+        anchor=True,
+        at=anchor.at,
+        facing=math.radians(anchor.facing or 0),
+        spread=(ANCHOR_OFFSET, ANCHOR_OFFSET, FREE[2] if anchor.facing is None else ANCHOR_TURN),
+    )

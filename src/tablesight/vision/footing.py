@@ -1,0 +1,116 @@
+"""Decides what a piece stands on, from the terrain along its tag's ray and from how large the tag looks."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tablesight.tabletop.pieces import Piece, Standing, floors_at
+from tablesight.tabletop.places import Place
+from tablesight.tabletop.table import MM
+from tablesight.vision.locating import TagRay, widened
+
+# Each surface is scored in chi-square: its misfit with the tag's size, plus one of these for being unlikely.
+_BY_AN_EDGE = 3.0
+_STACKED = 5.0
+_ON_UNSEEN_TERRAIN = 8.0
+_AGAINST_THE_OUTLINES = 14.0
+_STILL_POSSIBLE = 9.0
+_UNEXPLAINED = 4.5  # standard deviations
+
+_EDGE = 0.1  # inches: outlines are typed, and a base can overhang
+_NEAR = 0.75
+_SIZES = (0.85, 1.3)  # beyond these it is artwork, or a tag of another size
+
+
+@dataclass(frozen=True)
+class Footing:
+    place: Place | None
+    """None if this can't be the piece's tag."""
+    warning: str | None = None
+    alternatives: tuple[Place, ...] = ()
+    aloft: bool = False
+    """It is higher than anything known there, as a model in somebody's hand is."""
+
+
+def find_footing(piece: Piece, ray: TagRay, terrain: Sequence[Standing], unseen: Sequence[Piece]) -> Footing:
+    """`unseen` is terrain that may be anywhere."""
+    looks = ray.looks
+    surfaces = {piece.z: 0.0} if piece.z is not None else _surfaces(piece, ray, terrain)
+    guesses = {
+        floor: other
+        for other in unseen
+        for floor in other.floors
+        if piece.kind == "unit" and piece.z is None and floor not in surfaces
+    }
+    surfaces |= dict.fromkeys(guesses, _ON_UNSEEN_TERRAIN)
+    scores = {z: ((z - looks.z) / looks.z_spread) ** 2 + odds for z, odds in surfaces.items() if z < ray.drop}
+    best = min(scores, key=lambda z: scores[z], default=0.0)
+    size = ray.size_at(best)
+    if not scores or not _SIZES[0] < size < _SIZES[1]:
+        return Footing(None, _wrong_size(piece, ray, size, "so it is left out"))
+
+    place = ray.place_at(best)
+    if abs(best - looks.z) > _UNEXPLAINED * looks.z_spread:
+        return _unexplained(piece, ray, place)
+    rivals = tuple(ray.place_at(z) for z in sorted(scores) if scores[z] < scores[best] + _STILL_POSSIBLE)
+    slop = max(_apart(place, rival) for rival in rivals)
+    if best in guesses:
+        warning = f"{piece.name} seems to stand on {guesses[best].name}, whose tag isn't in view. Uncover that tag."
+        return Footing(widened(place, max(slop, 2.6 * looks.z_spread)), warning, rivals if slop else ())
+    if len(rivals) > 1:
+        heights = " or ".join(f"{rival.z:.3g} in" for rival in rivals)
+        warning = f"{piece.name} could be standing {heights} above the table. Its error covers each; say which it is."
+        return Footing(widened(place, slop), warning, rivals)
+    if looks.tilt:
+        return Footing(place, f"The tag of {piece.name} isn't level, so its error is wider. Set it flat.")
+    return Footing(place)
+
+
+def _surfaces(piece: Piece, ray: TagRay, terrain: Sequence[Standing]) -> dict[float, float]:
+    """The heights that the piece could stand at, and how unlikely the outlines make each."""
+    if piece.kind == "terrain":
+        larger = [other for other in terrain if other.piece.shape.reach > piece.shape.reach]
+        stacked = {z: _STACKED for other in larger for z in other.floors if other.holds(ray.centre_at(z))}
+        return stacked | {0.0: 0.0}
+    surfaces = {}
+    for z in {0.0, *(floor for other in terrain for floor in other.floors)}:
+        x, y = ray.centre_at(z)
+        near = [t for t in terrain if math.dist((x, y), t.place.xy) < t.piece.shape.reach + _NEAR]
+        depths = [other.depth_of((x, y)) for other in near]
+        doubt = _EDGE + max((other.place.error for other in near), default=0.0)
+        surely = [other for other, depth in zip(near, depths, strict=True) if depth > doubt]
+        maybe = [other for other, depth in zip(near, depths, strict=True) if depth > -doubt]
+        if z in floors_at((x, y), near):
+            surfaces[z] = 0.0
+        elif z in floors_at((x, y), surely) or any(z in other.floors for other in maybe if other not in surely):
+            surfaces[z] = _BY_AN_EDGE
+        elif z == 0 or any(z in other.floors and depth > -_NEAR for other, depth in zip(near, depths, strict=True)):
+            surfaces[z] = _AGAINST_THE_OUTLINES
+    return surfaces
+
+
+def _unexplained(piece: Piece, ray: TagRay, expected: Place) -> Footing:
+    """Either something unknown is under the piece or its tag's size is mistyped, and the error covers both."""
+    by_size = ray.place_at(ray.looks.z)
+    slop = _apart(expected, by_size)
+    if by_size.z < expected.z or piece.z is not None:
+        warning = _wrong_size(piece, ray, ray.size_at(expected.z), "so its error is wider")
+        return Footing(widened(expected, slop), warning, aloft=by_size.z > expected.z)
+    warning = (
+        f"{piece.name} looks {by_size.z - expected.z:.1f} in higher than anything known there, so its error is wider. "
+        "List the terrain under it, or check its `tag_height` and `tag_size`."
+    )
+    by_size = widened(by_size, 2.6 * ray.looks.z_spread)
+    return Footing(widened(by_size, slop), warning, (expected, by_size), aloft=True)
+
+
+def _wrong_size(piece: Piece, ray: TagRay, size: float, outcome: str) -> str:
+    typed = ray.tag.size / MM
+    return (
+        f"Tag {ray.tag.number} looks {typed * size:.1f} mm across, not the {typed:.3g} mm of {piece.name}, {outcome}. "
+        "Check its `tag_size` and `tag_height`."
+    )
+
+
+def _apart(a: Place, b: Place) -> float:
+    return math.dist((a.x, a.y, a.z), (b.x, b.y, b.z))

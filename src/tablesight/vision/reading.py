@@ -1,0 +1,143 @@
+"""Reads the table from one picture."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tablesight.calibration.calibrate import Calibration
+from tablesight.calibration.lens import CameraHints
+from tablesight.errors import CalibrationError
+from tablesight.tabletop.pieces import Standing
+from tablesight.tabletop.table import POINTER_TAG, TEMPLATE_TAG, Table
+from tablesight.vision.anchors import LEAST_ANCHORS, anchor_numbers, listed
+from tablesight.vision.placing import Placing, camera_height_advice, find_footings, place_all, place_tool, tagged, tool_numbers
+from tablesight.vision.second_look import second_look
+from tablesight.vision.snapshot import Snapshot
+from tablesight.vision.tags.foreign import other_dictionary
+from tablesight.vision.tags.reader import TagReader
+from tablesight.vision.tags.sighting import Sighting
+from tablesight.vision.tags.squares import Pyramid, find_squares
+from tablesight.vision.view import Pixels, View, unmirrored
+
+
+@dataclass(frozen=True)
+class Reading:
+    mirrored: bool
+    sightings: dict[int, Sighting]
+    """The tags that were seen once, in the picture flipped back if it was mirrored."""
+    doubled: set[int]
+    placing: Placing
+
+
+def read_table(pixels: Pixels, table: Table, hints: CameraHints) -> Snapshot:
+    reading = read_tags(pixels, table, hints)
+    calibration, footings = reading.placing.calibration, reading.placing.footings
+    view = View(calibration, reading.mirrored)
+    places = {key: footing.place for key, footing in footings.items() if footing.place}
+    terrain = [Standing(p, places[p.id]) for p in table.pieces if p.kind == "terrain" and p.id in places]
+    tools = {
+        number: place_tool(table, calibration, reading.sightings[number], terrain)
+        for number in tool_numbers(table) & reading.sightings.keys()
+    }
+    highest = max((places[p.id].z + p.tag.height for p in table.pieces if p.tag and p.id in places), default=0.0)
+    warnings = [
+        *view_warnings(table, view, set(reading.sightings) | reading.doubled),
+        *camera_height_advice(calibration, hints, highest),
+        *tag_warnings(table, set(reading.sightings), reading.doubled),
+        *(footing.warning for footing in footings.values() if footing.warning),
+    ]
+    return Snapshot(
+        view,
+        places,
+        alternatives={key: footing.alternatives for key, footing in footings.items() if footing.alternatives},
+        pointer=tools.get(POINTER_TAG),
+        template=tools.get(TEMPLATE_TAG),
+        warnings=tuple(warnings),
+        learnt=calibration.learnt(hints.learnt),
+    )
+
+
+def read_tags(pixels: Pixels, table: Table, hints: CameraHints, *, explain: bool = True) -> Reading:
+    """`explain` tries every other dictionary before giving up, which is slow."""
+    reader = TagReader(table.dictionary)
+    mirrored, pyramid, found = _either_way_round(reader, Pyramid(pixels), table)
+    picture_size = (pixels.shape[1], pixels.shape[0])
+    try:
+        placing = place_all(table, seen_once(found), hints, picture_size)
+    except CalibrationError as error:
+        if explain and (name := other_dictionary(Pyramid(pixels), len({tag.number for tag in found}))):
+            raise CalibrationError(
+                f"The picture's tags are from the dictionary {name}, not {table.dictionary}: "
+                f'put dictionary = "{name}" under [table], or print the anchors again.'
+            ) from error
+        if twice := seen_twice(found) & anchor_numbers(table):
+            raise CalibrationError(f"Anchor {listed(twice)} is in the picture twice: take the spare away.") from error
+        raise
+    numbers = {sighting.number for sighting in found}
+    missing = {p.tag.number: p.tag.size for p in table.pieces if p.tag and p.tag.number not in numbers}
+    if more := second_look(reader, pyramid.grey, placing.calibration, missing, found):
+        found += more
+        placing = place_all(table, seen_once(found), hints, picture_size)
+    if real := _without_artwork(found, table, placing.calibration):
+        found = real
+        placing = place_all(table, seen_once(found), hints, picture_size)
+    return Reading(mirrored, seen_once(found), seen_twice(found), placing)
+
+
+def _either_way_round(reader: TagReader, pyramid: Pyramid, table: Table) -> tuple[bool, Pyramid, list[Sighting]]:
+    """Only anchors decide whether a picture is mirrored: some other tags read as each other when it is."""
+    anchors, needed = anchor_numbers(table), anchor_numbers(table, edges=False)
+    tries = []
+    for mirrored in (False, True):
+        seen = Pyramid(unmirrored(pyramid.grey, mirrored)) if mirrored else pyramid
+        found = reader.search(seen)
+        if lacking := needed - {sighting.number for sighting in found}:
+            found += reader.read(seen, find_squares(seen, thorough=True), found, lacking)
+        count = len(anchors & {sighting.number for sighting in found})
+        tries.append((count, mirrored, seen, found))
+        if count > max(LEAST_ANCHORS, len(needed) / 2):
+            break
+    return max(tries, key=lambda attempt: attempt[0])[1:]
+
+
+def _without_artwork(found: list[Sighting], table: Table, calibration: Calibration) -> list[Sighting] | None:
+    """Drops a second sighting of a piece's tag that is of quite the wrong size. None if there is none."""
+    doubled = seen_twice(found) & tagged(table).keys()
+    fakes = [
+        sighting
+        for sighting in found
+        if sighting.number in doubled
+        and not any(f.place for f in find_footings(table, calibration, {sighting.number: sighting}).values())
+    ]
+    return [sighting for sighting in found if sighting not in fakes] if fakes else None
+
+
+def seen_twice(found: Sequence[Sighting]) -> set[int]:
+    return {number for number, count in Counter(sighting.number for sighting in found).items() if count > 1}
+
+
+def seen_once(found: Sequence[Sighting]) -> dict[int, Sighting]:
+    twice = seen_twice(found)
+    return {sighting.number: sighting for sighting in found if sighting.number not in twice}
+
+
+def view_warnings(table: Table, view: View, seen: set[int]) -> Iterator[str]:
+    if view.mirrored:
+        yield "The picture is mirrored, and has been flipped back. Turn mirroring off in the camera if you can."
+    if view.size != table.size:
+        yield (
+            f"The picture shows the table's size the other way round, so it is taken as {view.size[0]:g} x "
+            f"{view.size[1]:g} in. Swap the two numbers of `size`, or move the cards on by one corner."
+        )
+    if hidden := anchor_numbers(table, edges=False) - seen:
+        yield f"Anchor {listed(hidden)} can't be seen, so errors are wider near it. Uncover it if you can."
+    yield from view.calibration.warnings
+
+
+def tag_warnings(table: Table, once: set[int], twice: set[int]) -> Iterator[str]:
+    pieces = tagged(table)
+    for number in sorted(twice & (pieces.keys() | anchor_numbers(table))):
+        owner = f" ({pieces[number].name})" if number in pieces else ""
+        yield f"Tag {number}{owner} is in the picture more than once, so neither is used. Take the spare away."
+    if strays := (once | twice) - pieces.keys() - anchor_numbers(table) - tool_numbers(table):
+        yield f"No piece has tag {listed(strays)}, though the picture does. Add it to the table file if it is in play."

@@ -1,0 +1,73 @@
+"""A dictionary's tags as patterns of cells, and which of them a straightened square looks like."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+SAMPLES_A_CELL = 3
+# Cells of blur on the templates: about what a camera gives a small tag, and harmless on a large one.
+_BLUR = 0.3
+
+
+def _features(patches: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Rows whose dot product is the mean of two correlations: of the whole tag, and of its code alone.
+
+    Without the second, any dark square is much like a tag that is mostly black.
+    """
+    code = patches[:, SAMPLES_A_CELL:-SAMPLES_A_CELL, SAMPLES_A_CELL:-SAMPLES_A_CELL]
+    return np.hstack([_standardised(patches), _standardised(code)]) / np.float32(np.sqrt(2))
+
+
+def _standardised(patches: NDArray[np.float32]) -> NDArray[np.float32]:
+    rows = patches.reshape(len(patches), -1)
+    rows = rows - rows.mean(axis=1, keepdims=True)
+    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-6), np.float32)
+
+
+class Codes:
+    def __init__(self, name: str) -> None:
+        dictionary = cv2.aruco.getPredefinedDictionary(_opencv_number(name))
+        self.cells: int = dictionary.markerSize + 2
+        count = len(dictionary.bytesList)
+        self.patterns = np.array([dictionary.generateImageMarker(i, self.cells) > 127 for i in range(count)])
+        """True where a cell is white, the black border included."""
+        turned = np.stack([np.rot90(self.patterns, k, axes=(1, 2)) for k in range(4)], axis=1)
+        framed = np.pad(turned.reshape(-1, self.cells, self.cells), ((0, 0), (1, 1), (1, 1)), constant_values=1)
+        middles = np.arange(-1, self.cells + 1) + 0.5
+        weights = np.exp(-0.5 * ((self.sample_places[:, None] - middles) / (_BLUR + 0.1)) ** 2)
+        weights = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
+        self._templates = _features(weights @ framed.astype(np.float32) @ weights.T)
+
+    @property
+    def sample_places(self) -> NDArray[np.float64]:
+        """Where a square is sampled along each side, in cells. One sample each end is on the margin."""
+        return (np.arange(-1, self.cells * SAMPLES_A_CELL + 1) + 0.5) / SAMPLES_A_CELL
+
+    def match(self, patches: NDArray[np.float32]) -> list[tuple[int, int, float]]:
+        """For each straightened square: the likeliest tag, its quarter turns, and the correlation.
+
+        Every code is tried, since trying only those in play misreads a stray tag as one of them.
+        """
+        scores = _features(patches) @ self._templates.T
+        best = scores.argmax(axis=1)
+        return [(int(b) // 4, int(b) % 4, float(row[b])) for b, row in zip(best, scores, strict=True)]
+
+    def number_of(self, pattern: NDArray[np.bool_]) -> tuple[int, int] | None:
+        """The tag with exactly these cells, and its quarter turns."""
+        for turns in range(4):
+            same = np.flatnonzero((self.patterns == np.rot90(pattern, -turns)).all(axis=(1, 2)))
+            if len(same):
+                return int(same[0]), turns
+        return None
+
+
+def _opencv_number(name: str) -> int:
+    spelt = {key.upper(): key for key in dir(cv2.aruco)}
+    return int(getattr(cv2.aruco, spelt[f"DICT_{name.upper()}"]))
+
+
+@cache
+def codes_of(dictionary: str) -> Codes:
+    return Codes(dictionary)

@@ -1,0 +1,179 @@
+"""Fits a tag's whole blurred pattern to the pixels, which is far more exact than finding its corners.
+
+The fit is in linear light, since blur would otherwise shift every edge toward the white.
+"""
+
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr
+
+from tablesight.vision.tags.sighting import PROBE_SQUARE, SQUARE, homography, warped
+from tablesight.vision.tags.squares import Grey, Quad, rescaled, side_of
+
+Floats = NDArray[np.float64]
+
+_CODED = np.arange(256) / 255
+_LINEAR = np.where(_CODED <= 0.04045, _CODED / 12.92, ((_CODED + 0.055) / 1.055) ** 2.4).astype(np.float32)
+
+_MARGIN = 0.45  # cells of white round the square that are trusted to be paper
+_WIDEST = 64  # pixels; a larger tag is averaged down, which loses almost nothing
+_STEPS = 14
+_WARP, _BLUR = slice(0, 8), 8
+
+
+@dataclass(frozen=True, eq=False)
+class PatternFit:
+    probes: Quad
+    covariance: Floats
+    likeness: float
+    """The correlation of the pixels with the fitted pattern."""
+    code_likeness: float
+    """The same within the border, with no allowance for lighting. A plain dark square fails this."""
+    blur: float
+    """In cells."""
+    wrong: Floats
+    """For each cell, how far it is toward the other colour, from 0 to 1."""
+
+
+def fit_pattern(grey: Grey, pattern: NDArray[np.bool_], corners: Quad) -> PatternFit | None:
+    """Refines rough corners, given in the pattern's own order. None if the pattern doesn't take hold."""
+    shrink = int(side_of(corners) // _WIDEST) + 1
+    middle = corners.mean(axis=0)
+    wide = middle + (corners - middle) * 1.45
+    left, top = np.maximum(np.floor(wide.min(axis=0)), 0).astype(int)
+    right, bottom = np.minimum(np.ceil(wide.max(axis=0)) + 1, grey.shape[::-1]).astype(int)
+    width, height = (right - left) // shrink, (bottom - top) // shrink
+    if min(width, height) < 6:
+        return None
+    light = _LINEAR[grey[top : top + height * shrink, left : left + width * shrink]]
+    if shrink > 1:
+        light = np.asarray(cv2.resize(light, (width, height), interpolation=cv2.INTER_AREA))
+    origin = np.array([left, top])
+    try:
+        fit = _Fitting(light, pattern, rescaled(corners - origin, 1 / shrink)).run()
+    except np.linalg.LinAlgError:
+        return None
+    if fit is None:
+        return None
+    return replace(fit, probes=rescaled(fit.probes, shrink) + origin, covariance=fit.covariance * shrink**2)
+
+
+def _warp_slopes(u: Floats, v: Floats) -> tuple[Floats, Floats]:
+    """How a point of the tag moves with each of the eight terms of a small homography."""
+    one, zero = np.ones_like(u), np.zeros_like(u)
+    return (
+        np.array([u, v, one, zero, zero, zero, -u * u, -u * v]),
+        np.array([zero, zero, zero, u, v, one, -u * v, -v * v]),
+    )
+
+
+class _Fitting:
+    """Gauss-Newton on the warp, the blur and the lighting. The black square spans -1 to 1."""
+
+    def __init__(self, light: NDArray[np.float32], pattern: NDArray[np.bool_], corners: Quad) -> None:
+        self.light = light
+        self.black = (~pattern).astype(np.float64)
+        self.edges = np.linspace(-1, 1, len(pattern) + 1)[:, None]
+        self.tag_from_pixel = np.linalg.inv(homography(SQUARE, corners))
+        self.half = side_of(corners) / 2
+        self.blur = 0.9
+        rows, columns = np.indices(light.shape)
+        self.everywhere = np.column_stack([columns.ravel(), rows.ravel()]).astype(np.float64)
+        self._choose_pixels()
+
+    def _choose_pixels(self) -> None:
+        limit = 1 + 2 * _MARGIN / len(self.black)
+        inside = np.abs(warped(self.tag_from_pixel, self.everywhere)).max(axis=1) <= limit
+        self.pixels, self.seen = self.everywhere[inside], self.light.ravel()[inside].astype(np.float64)
+        self.weights = np.ones_like(self.seen)
+
+    def _draw(self) -> tuple[Floats, Floats]:
+        """The pattern's slopes with the warp and the blur, and the terms of the lighting."""
+        matrix = self.tag_from_pixel
+        depth = self.pixels @ matrix[2, :2] + matrix[2, 2]
+        u, v = (self.pixels @ matrix[:2, :2].T + matrix[:2, 2]).T / depth
+        covers, slopes, softenings = [], [], []
+        for along, row in ((u, matrix[0]), (v, matrix[1])):
+            blur = self.blur * np.hypot(row[0] - along * matrix[2, 0], row[1] - along * matrix[2, 1]) / abs(depth)
+            past = (along - self.edges) / blur
+            step, bell = ndtr(past), np.exp(-0.5 * past * past) / np.sqrt(2 * np.pi)
+            covers.append(step[:-1] - step[1:])
+            slopes.append((bell[:-1] - bell[1:]) / blur)
+            softenings.append(np.diff(bell * past, axis=0))
+        self.covers = covers
+        by_column, by_row = self.black.T @ covers[1], self.black @ covers[0]
+        white = 1 - np.sum(by_column * covers[0], axis=0)
+        u_slopes, v_slopes = _warp_slopes(u, v)
+        warp = -np.sum(by_column * slopes[0], axis=0) * u_slopes - np.sum(by_row * slopes[1], axis=0) * v_slopes
+        soften = -np.sum(by_column * softenings[0] + by_row * softenings[1], axis=0)
+        self.white = white
+        # Uneven light is a smooth gain. The last term is ink spread or bloom, which shifts all edges alike.
+        self.shading = np.array([np.ones_like(u), u, v, u * v, u * u, v * v])
+        lighting = np.vstack([self.shading * white, self.shading[:3], white * (1 - white)])
+        return np.vstack([warp, soften]), lighting
+
+    def run(self) -> PatternFit | None:
+        for count in range(_STEPS):
+            if len(self.seen) < 50:
+                return None
+            slopes, lighting = self._draw()
+            weighted = lighting * self.weights
+            levels = np.linalg.solve(weighted @ lighting.T + 1e-3 * np.eye(len(lighting)), weighted @ self.seen)
+            gain = levels[:6] @ self.shading
+            if gain.mean() <= 0:
+                return None
+            misfit = self.seen - levels @ lighting
+            # A finger or a shadow over one corner must not drag the rest.
+            spread = max(1.48 * float(np.median(np.abs(misfit))), 0.02 * gain.mean())
+            self.weights = 1 / (1 + (misfit / (4 * spread)) ** 2)
+            jacobian = np.vstack([slopes * gain, lighting])
+            weighted = jacobian * self.weights
+            normal = weighted @ jacobian.T + 1e-4 * np.eye(len(jacobian)) * gain.mean() ** 2
+            step = np.linalg.solve(normal, weighted @ misfit)
+            moved = float(np.abs(step[_WARP]).max()) * self.half
+            self._take(step * min(1, max(1.5, 0.1 * self.half) / max(moved, 1e-9)))
+            if count > 1 and moved < 0.01:
+                break
+            if count == 1:
+                self._choose_pixels()
+        else:
+            if moved > 0.1:
+                return None
+        return self._result(misfit, gain, weighted, normal)
+
+    def _take(self, step: Floats) -> None:
+        self.tag_from_pixel = (np.eye(3) + np.append(step[_WARP], 0).reshape(3, 3)) @ self.tag_from_pixel
+        self.blur = float(np.clip(self.blur * np.exp(np.clip(step[_BLUR], -0.4, 0.4)), 0.35, 6))
+
+    def _result(self, misfit: Floats, gain: Floats, weighted: Floats, normal: Floats) -> PatternFit:
+        # The sandwich form stays true where noise is uneven, as it is between black and white.
+        pulls = np.linalg.solve(normal, weighted * misfit)[_WARP]
+        pixel_from_tag = np.linalg.inv(self.tag_from_pixel)
+        probes = warped(pixel_from_tag, PROBE_SQUARE)
+        u_slopes, v_slopes = _warp_slopes(*PROBE_SQUARE.T)
+        along_u, along_v = ((warped(pixel_from_tag, PROBE_SQUARE + d) - probes) / 1e-4 for d in 1e-4 * np.eye(2))
+        effects = along_u[:, :, None] * u_slopes.T[:, None] + along_v[:, :, None] * v_slopes.T[:, None]
+        shifts = effects.reshape(8, 8) @ pulls
+
+        columns, rows = self.covers
+        relative = misfit / np.maximum(gain, 0.2 * gain.mean())
+        brighter = (rows * relative) @ columns.T / np.maximum(rows**2 @ (columns**2).T, 0.05)
+        inner = np.abs(self.shading[1:3]).max(axis=0) < 1 - 1.2 / len(self.black)
+        return PatternFit(
+            probes,
+            shifts @ shifts.T,
+            likeness=_correlation(self.seen - misfit, self.seen),
+            code_likeness=_correlation(self.white[inner], self.seen[inner]),
+            blur=self.blur * len(self.black) / (2 * self.half),
+            wrong=np.where(self.black > 0, brighter, -brighter),
+        )
+
+
+def _correlation(a: Floats, b: Floats) -> float:
+    if len(a) < 2:
+        return 0.0
+    a, b = a - a.mean(), b - b.mean()
+    return float(a @ b / max(np.sqrt((a @ a) * (b @ b)), 1e-12))

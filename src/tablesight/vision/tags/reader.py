@@ -1,0 +1,105 @@
+"""From a picture to sightings."""
+
+from collections.abc import Container, Iterator, Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from tablesight.vision.tags.codes import Codes, codes_of
+from tablesight.vision.tags.pattern import PatternFit, fit_pattern
+from tablesight.vision.tags.sighting import SQUARE, Sighting, homography
+from tablesight.vision.tags.squares import Grey, Pyramid, Quad, find_squares, side_of
+
+_WORTH_FITTING = 0.65
+_LIKENESS = 0.90
+_CODE_LIKENESS = 0.82
+_WRONG_CELL = 0.5
+_MOST_BLUR = 0.5  # cells; past this, any smudge can be fitted
+_LEAST_CONTRAST = 6  # grey levels, as a standard deviation
+_LEAST_CELL = 1.4  # pixels
+
+# Blur and JPEG make neighbouring pixels' noise alike, so the fit's own estimate is too small.
+_NOISE_FACTOR = 1.5
+_NOISE_FLOOR = 0.012  # pixels
+
+
+class TagReader:
+    def __init__(self, dictionary: str) -> None:
+        self.codes = codes_of(dictionary)
+
+    def search(self, pyramid: Pyramid) -> list[Sighting]:
+        return self.read(pyramid, find_squares(pyramid))
+
+    def read(
+        self,
+        pyramid: Pyramid,
+        squares: Sequence[Quad],
+        known: Sequence[Sighting] = (),
+        wanted: Container[int] | None = None,
+    ) -> list[Sighting]:
+        """The tags among those squares, apart from the `known` ones."""
+        found = list(known)
+        for number, corners in _guesses(pyramid, squares, self.codes):
+            if wanted is not None and number not in wanted:
+                continue
+            middle = corners.mean(axis=0)
+            if any(np.linalg.norm(middle - other.centre) < 0.4 * other.side for other in found):
+                continue
+            if sighting := self._confirm(pyramid.grey, number, corners):
+                found.append(sighting)
+        return found[len(known) :]
+
+    def look_again(self, grey: Grey, number: int, corners: Quad) -> Sighting | None:
+        """The tag, if it is still within a pixel or two of those corners."""
+        fit = fit_pattern(grey, self.codes.patterns[number], corners)
+        return self._sighting(grey, number, fit) if fit else None
+
+    def _confirm(self, grey: Grey, number: int, corners: Quad) -> Sighting | None:
+        pattern = self.codes.patterns[number]
+        fit = fit_pattern(grey, pattern, corners)
+        if fit is None:
+            return None
+        wrong = fit.wrong > _WRONG_CELL
+        # Rough corners can favour a code that is a cell or two from the true one.
+        if wrong.any() and (other := self.codes.number_of(pattern ^ wrong)):
+            better = Sighting(number, fit.probes, fit.covariance).corners
+            return self.look_again(grey, other[0], np.roll(better, other[1], axis=0))
+        return self._sighting(grey, number, fit)
+
+    def _sighting(self, grey: Grey, number: int, fit: PatternFit) -> Sighting | None:
+        alike = fit.likeness >= _LIKENESS and fit.code_likeness >= _CODE_LIKENESS
+        if not (alike and fit.blur <= _MOST_BLUR and fit.wrong.max() <= _WRONG_CELL):
+            return None
+        covariance = fit.covariance * _NOISE_FACTOR**2 + _NOISE_FLOOR**2 * np.eye(8)
+        sighting = Sighting(number, fit.probes, covariance)
+        corners = sighting.corners
+        whole = corners.min() >= -1 and bool(np.all(corners <= grey.shape[::-1]))
+        shortest = np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1).min()
+        return sighting if whole and shortest >= _LEAST_CELL * self.codes.cells else None
+
+
+def _straightened(pyramid: Pyramid, square: Quad, codes: Codes) -> NDArray[np.uint8]:
+    places = codes.sample_places * 2 / codes.cells - 1
+    level = int(np.clip(np.log2(side_of(square) / len(places)), 0, len(pyramid.levels) - 1))
+    pitch = places[1] - places[0]
+    tag_from_sample = np.array([[pitch, 0, places[0]], [0, pitch, places[0]], [0, 0, 1]])
+    matrix = homography(SQUARE, (square + 0.5) / 2**level - 0.5) @ tag_from_sample
+    flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+    size = (len(places), len(places))
+    return np.asarray(
+        cv2.warpPerspective(pyramid.levels[level], matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    )
+
+
+def _guesses(pyramid: Pyramid, squares: Sequence[Quad], codes: Codes) -> Iterator[tuple[int, Quad]]:
+    """Likely tags, the likeliest first, with their corners in the printed order."""
+    if not squares:
+        return
+    patches = np.array([_straightened(pyramid, square, codes) for square in squares], np.float32)
+    matches = codes.match(patches)
+    contrast = patches.std(axis=(1, 2))
+    for i in sorted(range(len(squares)), key=lambda i: -matches[i][2]):
+        number, turns, score = matches[i]
+        if score >= _WORTH_FITTING and contrast[i] >= _LEAST_CONTRAST:
+            yield number, np.roll(squares[i], turns, axis=0)

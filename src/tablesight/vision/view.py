@@ -1,0 +1,82 @@
+"""A calibrated picture of the table: between its pixels and the table's inches."""
+
+import math
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from tablesight.calibration.calibrate import Calibration
+from tablesight.calibration.camera import CAMERA_VALUES, Floats
+from tablesight.tabletop.places import Doubt, Place, Shift
+from tablesight.tabletop.shapes import Point
+
+Pixels = NDArray[np.uint8]
+_Maps = tuple[int, cv2.typing.MatLike, cv2.typing.MatLike]
+
+_GRID = 8  # the lens is worked out at every eighth pixel, and is smooth in between
+_MAPS_KEPT = 3
+
+
+def shifts(columns: Floats) -> tuple[Shift, ...]:
+    return tuple((x, y, facing) for x, y, facing in columns.T.tolist())
+
+
+def unmirrored(pixels: Pixels, mirrored: bool) -> Pixels:
+    return np.asarray(cv2.flip(pixels, 1)) if mirrored else pixels
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    calibration: Calibration
+    mirrored: bool = False
+    """The calibration is then of the picture flipped back."""
+    _maps: dict[tuple[float, float], _Maps] = field(default_factory=dict, repr=False)
+
+    @property
+    def size(self) -> Point:
+        return self.calibration.size
+
+    def pixels_of(self, points: Floats) -> Floats:
+        """Where points of the table's frame are in the picture as it came; far outside it if unseen."""
+        camera = self.calibration.camera
+        pixels = camera.project(points)
+        if self.mirrored:
+            pixels[..., 0] = camera.picture_size[0] - 1 - pixels[..., 0]
+        return np.where(camera.faces(points)[..., None], pixels, -1e4)
+
+    def pixels_per_inch(self, at: Point) -> float:
+        slopes = self.calibration.camera.project_with_slopes(np.array([[*at, 0.0]]))[2][0, :, :2]
+        return math.sqrt(abs(np.linalg.det(slopes)))
+
+    def straighten(self, pixels: Pixels, pixels_per_inch: float, margin: float = 0.0) -> Pixels:
+        """The table from straight above, y upward, with a margin. Raised things lean away from the camera."""
+        key = (pixels_per_inch, margin)
+        maps = self._maps.get(key)
+        if maps is None:
+            if len(self._maps) >= _MAPS_KEPT:
+                self._maps.clear()
+            maps = self._maps[key] = self._straightening(pixels_per_inch, margin)
+        shrink, whole, fraction = maps
+        if shrink > 1:
+            pixels = np.asarray(cv2.resize(pixels, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA))
+        return np.asarray(cv2.remap(pixels, whole, fraction, cv2.INTER_LINEAR, borderValue=(24, 24, 24)))
+
+    def _straightening(self, pixels_per_inch: float, margin: float) -> _Maps:
+        spans = np.array(self.size) + 2 * margin
+        width, height = (max(round(span * pixels_per_inch), 1) for span in spans)
+        across, down = ((np.arange(-1, count // _GRID + 2) + 0.5) * _GRID / count for count in (width, height))
+        x, y = np.meshgrid(across * spans[0] - margin, (1 - down) * spans[1] - margin)
+        shrink = max(int(self.pixels_per_inch((self.size[0] / 2, self.size[1] / 2)) / pixels_per_inch), 1)
+        coarse = (self.pixels_of(np.stack([x, y, np.zeros_like(x)], axis=-1)) + 0.5) / shrink - 0.5
+        fine = cv2.resize(np.clip(coarse, -3e4, 3e4).astype(np.float32), None, fx=_GRID, fy=_GRID)
+        fine = fine[_GRID : _GRID + height, _GRID : _GRID + width]
+        return shrink, *cv2.convertMaps(fine[..., 0], fine[..., 1], cv2.CV_16SC2)
+
+    def tap(self, x: float, y: float, slop: float) -> Place:
+        """A spot on the table's surface, picked on the straightened picture to within `slop`."""
+        _, by_value, by_point = self.calibration.camera.project_with_slopes(np.array([[x, y, 0.0]]))
+        moved = -np.linalg.pinv(by_point[0, :, :2]) @ by_value[0] @ self.calibration.fit.causes[:CAMERA_VALUES]
+        shared = shifts(np.vstack([moved, np.zeros(moved.shape[1])]))
+        return Place(x, y, doubt=Doubt(slop, shared=shared, fit=self.calibration.name))
