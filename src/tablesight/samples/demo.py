@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from tablesight.samples.camera import Array, SimulatedCamera
 from tablesight.samples.render import Studio
 from tablesight.samples.scene import Scene
@@ -21,21 +19,21 @@ _MID_BATTLE = {
     "Pyre Walker": Place(15.0, 6.0, facing=24),
     "Cinder": Place(7.6, 10.9, facing=10),
     "Spark": Place(17.6, 17.9, facing=-52),
-    "Firehawk": Place(6.7, 18.0, facing=8),
+    "Firehawk": Place(6.3, 17.3, facing=-10),
     "Ash Sniper": Place(13.9, 16.1, facing=-14),
-    "Ash Scout": Place(10.0, 6.0, facing=20),
-    "Glacier": Place(26.8, 12.5, facing=184),
+    "Ash Scout": Place(10.7, 5.6, facing=35),
+    "Glacier": Place(26.768, 12.5, facing=184),
     "Rime Strider": Place(22.4, 3.6, facing=158),
     "Sleet": Place(20.3, 14.5, facing=212),
-    "Hail": Place(30.6, 10.4, facing=150),
-    "Snow Owl": Place(12.4, 21.0, facing=188),
+    "Hail": Place(29.6, 10.3, facing=172),
+    "Snow Owl": Place(11.6, 20.9, facing=190),
     "Ice Warden": Place(21.5, 8.6, facing=168),
     "Ice Ranger": Place(24.3, 17.6, facing=205),
     "Pump house": Place(12.4, 16.5, facing=6),
     "Depot": Place(28.6, 6.2, facing=-7),
     "Ruined chapel": Place(25.8, 18.7, facing=10),
     "Blackthorn wood": Place(8.0, 5.6, facing=-18),
-    "Beacon hill": Place(5.8, 18.4, facing=20),
+    "Beacon hill": Place(5.5, 18.2, facing=-20),
     "Old wall": Place(20.2, 8.3, facing=78),
     "Copse": Place(31.7, 17.2, facing=-80),
 }
@@ -59,7 +57,7 @@ class Simulation:
         self.table = table
         self.camera = SimulatedCamera.looking_at(table.size)
         self._pieces = {piece.id: piece for piece in table.pieces}
-        self._empty = Scene.of(table, (), np.random.default_rng(3))
+        self._empty = Scene.of(table, ())
         self._studio = Studio(self.camera, noise=1.5, blur=0.6)
         self._standings: dict[str, Standing] = {}
         # Two locks, so that a move never waits for a frame to be drawn.

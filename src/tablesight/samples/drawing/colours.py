@@ -27,7 +27,7 @@ def decode(picture: Array) -> Array:
 
 
 def encode(colour: Array, light: float) -> Array:
-    steps = cv2.addWeighted(colour, _STEPS, colour, 0, 0, dtype=cv2.CV_16U)
+    steps: Array = cv2.addWeighted(colour, _STEPS, colour, 0, 0, dtype=cv2.CV_16U)
     curve, picture = _curve(light), np.empty(colour.shape, np.uint8)
     # NumPy widens the indices eightfold: a few rows at a time stay in the processor's cache.
     for row in range(0, len(steps), 16):

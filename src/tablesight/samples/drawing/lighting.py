@@ -13,9 +13,9 @@ from tablesight.samples.drawing.textures import grit
 from tablesight.samples.drawing.view import View
 from tablesight.tabletop.places import Place
 
-_TO_LAMP = np.array([-0.36, 0.42, 1.0]) / math.hypot(0.36, 0.42, 1.0)
-_AMBIENT, _DIRECT = 0.3, 0.82
-_SHADOW = 0.62
+_TO_LAMP = np.array([-0.44, 0.48, 1.0]) / math.hypot(0.44, 0.48, 1.0)
+_AMBIENT, _DIRECT = 0.28, 0.88
+_SHADOW = 0.74
 _GRIT_AN_INCH = 36
 # Polygons are filled to a sixteenth of a pixel.
 _SHIFT = 4
@@ -41,11 +41,11 @@ def model_sprite(view: View, model: Model, place: Place) -> Sprite:
     nearest[nearest > len(model.faces)] -= len(model.faces)
     height, spot = pose.surface(nearest, box)
 
-    lit = 1 - 0.8 * _SHADOW * cv2.GaussianBlur(pose.own_shade(nearest, box), (0, 0), soft / 3)
+    lit = 1 - 0.75 * _SHADOW * cv2.GaussianBlur(pose.own_shade(nearest, box), (0, 0), soft / 3)
     texture = cv2.remap(grit(), spot[0], spot[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
     lit *= np.maximum(1 + texture * np.append(0, model.grain).astype(np.float32).take(nearest), 0.2)
     colour *= cv2.cvtColor(lit, cv2.COLOR_GRAY2BGR)
-    shadow = _soften(pose.shadow(cast, box, 1), soft) * _SHADOW
+    shadow = _soften(pose.shadow(cast, box, 1), soft) * _SHADOW * (1 - cover)
     return Sprite(box, colour, cover, height, pose.top, shadow, (place.z - 0.3, place.z + 0.075))
 
 
@@ -67,7 +67,7 @@ def hovering_sprite(view: View, model: Model, place: Place) -> Sprite:
 class _Pose:
     """A model set on the table.
 
-    In its pictures of face numbers, 0 is empty, faces count from 1, and their light edges count on from there.
+    In its pictures of face numbers, 0 is empty, faces count from 1, and their light edges follow.
     """
 
     def __init__(self, view: View, model: Model, place: Place) -> None:
@@ -99,10 +99,14 @@ class _Pose:
         """Its colour, and the share of each pixel that it covers."""
         colours = self._model.colours * (_AMBIENT + _DIRECT * np.maximum(self._lamp, 0))[:, None]
         palette = np.vstack([np.zeros(3), colours, colours * 1.6 + 0.03]).astype(np.float32)
-        colour, cover = palette.take(faces, axis=0), (faces > 0).astype(np.float32)
+        colour: Array = palette.take(faces, axis=0)
+        cover: Array = (faces > 0).astype(np.float32)
         size = box.shape[::-1]
         if faces.shape[1] < size[0]:
-            return cv2.resize(colour, size), cv2.resize(cover, size)
+            colour, cover = (
+                cv2.resize(cv2.GaussianBlur(layer, (3, 3), 0), size) for layer in (colour, cover)
+            )
+            return colour, cover
         colour, cover = (cv2.resize(layer, size, interpolation=cv2.INTER_AREA) for layer in (colour, cover))
         return colour / cv2.cvtColor(np.maximum(cover, 1e-3), cv2.COLOR_GRAY2BGR), cover
 

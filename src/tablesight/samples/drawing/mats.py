@@ -27,7 +27,7 @@ class _Paints(NamedTuple):
 
 
 _PAINTS = {
-    "grass": _Paints("#55693a", "#7f8549", "#7d6a49", "#a08c68", "#3d572b"),
+    "grass": _Paints("#5b6b40", "#888852", "#7d6a49", "#a08c68", "#3d572b"),
     "desert": _Paints("#b99b68", "#cdb483", "#9c7a50", "#8f7b5e", "#77763f"),
     "city": _Paints("#74746f", "#8b8982", "#6b6153", "#45474b", "#56613f"),
 }
@@ -36,7 +36,7 @@ _ROADS = (
     ((-0.05, 0.40), (0.22, 0.47), (0.5, 0.5), (0.76, 0.52), (1.05, 0.64)),
     ((0.40, -0.05), (0.46, 0.25), (0.5, 0.5), (0.53, 0.76), (0.62, 1.05)),
 )
-_CRATERS = ((0.35, 0.36, 1.15), (0.63, 0.62, 0.9), (0.91, 0.33, 1.2), (0.13, 0.6, 0.8), (0.3, 0.09, 0.75))
+_CRATERS = ((0.35, 0.36, 1.15), (0.63, 0.62, 0.9), (0.94, 0.3, 0.8), (0.13, 0.6, 0.8), (0.36, 0.08, 0.7))
 
 
 def backdrop(view: View, scene: Scene) -> Array:
@@ -148,7 +148,7 @@ class _MatPainter:
             self._relief, -1, np.array([(-1, -1, 0), (-1, 0, 1), (0, 1, 1)]) * self._inch / 6
         )
         grains = np.tile(grit(), (7, 7))[: self._shape[0], : self._shape[1]]
-        light = np.clip(1 + 0.6 * slope, 0.55, 1.35) + 0.04 * grains + 0.015 * self._ragged
+        light = np.clip(1 + 0.6 * slope, 0.55, 1.35) + 0.05 * grains + 0.015 * self._ragged
         return cv2.multiply(self._picture, cv2.cvtColor(light, cv2.COLOR_GRAY2BGR), dtype=cv2.CV_8U)
 
     def _lump(self, spot: Array, radius: float, colour: Array) -> None:

@@ -95,8 +95,8 @@ def _model(piece: Piece, side: int, clearings: tuple[Clearing, ...]) -> Model:
     if tag:
         solids = [_under(solid, card, tag.height) for solid in solids]
         if not card.intersects(outline) and tag.height < 0.3:
-            arm = bar(tag.at, shapely.shortest_line(outline, card.centroid).coords[0], 0.3)
-            solids.insert(0, block(arm, 0, tag.height / 2, paint("#2b2b2b")))
+            tab = bar(tag.at, np.array(shapely.shortest_line(outline, card.centroid).coords[0]), 0.3)
+            solids.insert(0, block(tab, 0, tag.height / 2, paint("#2b2b2b")))
         # A little smaller than the card, which it lends a shadow.
         backing = rectangle(*tag.at, tag.size * 1.2, tag.size * 1.2)
         solids.insert(0, block(backing, max(tag.height - 0.05, 0), tag.height, paint("#b0b0a8")))

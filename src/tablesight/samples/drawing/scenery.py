@@ -3,10 +3,10 @@
 import math
 import zlib
 from collections.abc import Iterator
-from itertools import pairwise
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from tablesight.samples.camera import Array
 from tablesight.samples.drawing.colours import paint
@@ -21,7 +21,7 @@ _LEAVES = (paint("#3f6b2c"), paint("#567d2f"), paint("#2f5a30"), paint("#7f8a30"
 _FLOOR = 0.03
 
 
-def terrain_solids(piece: Piece, outline: shapely.Polygon, kept_clear: shapely.Geometry) -> list[Solid]:
+def terrain_solids(piece: Piece, outline: shapely.Polygon, kept_clear: BaseGeometry) -> list[Solid]:
     """`kept_clear` is where tags and units are: no tree or roof fitting stands there."""
     rng = np.random.default_rng(zlib.crc32(piece.name.encode()))
     height = max(piece.height, 0.05)
@@ -37,7 +37,7 @@ def terrain_solids(piece: Piece, outline: shapely.Polygon, kept_clear: shapely.G
 
 
 def _building(
-    outline: shapely.Polygon, height: float, kept_clear: shapely.Geometry, rng: np.random.Generator
+    outline: shapely.Polygon, height: float, kept_clear: BaseGeometry, rng: np.random.Generator
 ) -> Iterator[Solid]:
     roof, deck = _ROOFS[rng.integers(len(_ROOFS))], max(height - 0.22, height / 2)
     yield block(ring(outline), 0, deck, _STONE, grain=0.18)
@@ -53,7 +53,7 @@ def _building(
             for sheet in _parts(shapely.box(x, y, x + 0.57, y + 1.26) & outline):
                 yield decal(ring(sheet), deck, roof * rng.uniform(0.85, 1.15), 0.2)
     free = outline.buffer(-0.75) - kept_clear.buffer(0.45)
-    for index, (x, y) in enumerate(_spots(free, 1.15, rng)[:6]):
+    for index, (x, y) in enumerate(_spots(free, 1.3, rng)[:4]):
         yield from _roof_fitting(index % 3, x, y, deck, height)
     for start, end in _stretches(outline.buffer(-0.1, join_style="mitre"), 2.5):
         overlap = (end - start) * 0.1 / math.dist(start, end)
@@ -86,35 +86,36 @@ def _wall(outline: shapely.Polygon, height: float, rng: np.random.Generator) -> 
 
 
 def _hill(outline: shapely.Polygon, height: float, rng: np.random.Generator) -> Iterator[Solid]:
-    plan = np.array(shapely.orient_polygons(outline.simplify(0.02).segmentize(0.4)).exterior.coords[:-1])
+    plan = ring(outline, 0.02, 0.4)
     middle = plan.mean(axis=0)
     foot = at_height(plan, 0)
     for share, rise, code in (
-        (0.94, 0.25, "#66703c"),
-        (0.87, 0.7, "#8b7d62"),
-        (0.8, 0.92, "#73803f"),
-        (0.66, 1, "#7a8a45"),
+        (0.93, 0.2, "#66703c"),
+        (0.85, 0.62, "#8b7d62"),
+        (0.76, 0.85, "#6f7f44"),
+        (0.62, 1, "#858e4e"),
     ):
         top = at_height(middle + (plan - middle) * rng.normal(share, 0.012, (len(plan), 1)), rise * height)
-        yield Solid(foot, top, paint(code), 0.24)
+        yield Solid(foot, top, paint(code), 0.17)
         foot = top
-    for x, y in middle + (rng.permutation(plan)[:14] - middle) * 0.86:
+    for x, y in middle + (plan[rng.integers(len(plan), size=16)] - middle) * rng.uniform(0.78, 0.9, (16, 1)):
         yield block(
-            _blob(x, y, rng.uniform(0.12, 0.26), rng, 6), 0.6 * height, 0.9 * height, _STONE * 0.8, 0.6
+            _blob(x, y, rng.uniform(0.12, 0.26), rng, 6), 0.6 * height, 0.9 * height, _STONE * 0.6, 0.6
         )
 
 
 def _wood(
-    outline: shapely.Polygon, height: float, kept_clear: shapely.Geometry, rng: np.random.Generator
+    outline: shapely.Polygon, height: float, kept_clear: BaseGeometry, rng: np.random.Generator
 ) -> Iterator[Solid]:
-    yield block(ring(outline), 0, _FLOOR, paint("#4b4a2a"), grain=0.4)
-    for x, y in _spots(outline.buffer(-0.2), 0.6, rng)[:40]:
-        yield decal(_blob(x, y, rng.uniform(0.08, 0.2), rng), _FLOOR, _LEAVES[rng.integers(4)], 0.45)
-    spots = _spots(outline.buffer(-0.6), 1.15, rng)
+    yield block(ring(outline), 0, _FLOOR, paint("#524f2e"), grain=0.3)
+    for x, y in _spots(outline, 0.3, rng)[:110]:
+        fern = _blob(x, y, rng.uniform(0.12, 0.3), rng)
+        yield decal(fern, _FLOOR, _LEAVES[rng.integers(len(_LEAVES))] * rng.uniform(0.45, 0.8), 0.4)
+    spots = _spots(outline.buffer(-0.5), 0.9, rng)
     for (x, y), top in zip(spots, np.linspace(0.7, 1, len(spots)) * height, strict=True):
         # Grown before it is lifted out of the way, so that the other trees stay as they are.
         tree = list(_tree(x, y, top, rng))
-        if not shapely.dwithin(kept_clear, shapely.Point(x, y), 0.7 + 0.45 * top):
+        if not shapely.dwithin(kept_clear, shapely.Point(x, y), 0.6 + 0.35 * top):
             yield from tree
 
 
@@ -129,25 +130,25 @@ def _tree(x: float, y: float, top: float, rng: np.random.Generator) -> Iterator[
 
 
 def _ruin(piece: Piece, outline: shapely.Polygon, rng: np.random.Generator) -> Iterator[Solid]:
-    yield block(ring(outline), 0, _FLOOR, _STONE * 0.4, grain=0.3)
+    yield block(ring(outline), 0, _FLOOR, _STONE * 0.25, grain=0.3)
     left, near, right, far = outline.bounds
     for x in np.arange(left, right, 0.7):
         for y in np.arange(near, far, 0.7):
             for slab in _parts(shapely.box(x, y, x + 0.65, y + 0.65) & outline):
-                yield decal(ring(slab), _FLOOR, _STONE * rng.uniform(0.42, 0.75), 0.25)
+                yield decal(ring(slab), _FLOOR, _STONE * rng.uniform(0.6, 1.0) * (0.76, 0.85, 1.05), 0.25)
     inner = outline.buffer(-0.14, join_style="mitre")
-    for x, y in _spots(outline - outline.buffer(-0.8), 0.3, rng)[:45]:
+    for x, y in _spots(outline - outline.buffer(-0.9), 0.2, rng)[:80]:
         rubble = _STONE if rng.random() < 0.7 else paint("#9a5a40")
         yield block(
-            _blob(x, y, rng.uniform(0.07, 0.17), rng, 5), _FLOOR, 0.07, rubble * rng.uniform(0.6, 1.2), 0.7
+            _blob(x, y, rng.uniform(0.09, 0.22), rng, 5), _FLOOR, 0.07, rubble * rng.uniform(0.6, 1.2), 0.7
         )
     # One corner still stands, with what is left of the upper floor. The tag goes there.
     cx, cy = piece.tag.at if piece.tag else (left, near)
     walls = []
     for start, end in _stretches(inner, 0.45):
         fallen = math.dist(start, (cx, cy)) / math.dist((left, near), (right, far))
-        top = piece.height * min(1.0, 1.35 - 1.6 * fallen + rng.uniform(-0.15, 0.15))
-        if top > 0.1 or rng.random() < 0.55:
+        top = piece.height * min(1.0, 1.35 - 2.1 * fallen + rng.uniform(-0.15, 0.15))
+        if top > 0.1 or rng.random() < 0.5:
             colour = _STONE * rng.uniform(0.95, 1.35)
             walls.append(
                 block(bar(start, end, 0.28), _FLOOR, max(top, rng.uniform(0.15, 0.4)), colour, grain=0.22)
@@ -165,24 +166,24 @@ def _blob(x: float, y: float, radius: float, rng: np.random.Generator, sides: in
     return np.asarray(disc(0, 0, radius, sides) * rng.uniform(0.8, 1.15, (sides, 1)) + (x, y))
 
 
-def _parts(area: shapely.Geometry) -> list[shapely.Polygon]:
+def _parts(area: BaseGeometry) -> list[shapely.Polygon]:
     return [
         part for part in shapely.get_parts(area) if isinstance(part, shapely.Polygon) and part.area > 0.01
     ]
 
 
-def _stretches(area: shapely.Geometry, longest: float) -> Iterator[tuple[Array, Array]]:
+def _stretches(area: BaseGeometry, longest: float) -> Iterator[tuple[Array, Array]]:
     """The outline in short straight stretches, counter-clockwise."""
     for part in _parts(area):
-        points = np.array(shapely.orient_polygons(part.simplify(0.03).segmentize(longest)).exterior.coords)
-        yield from pairwise(points)
+        points = ring(shapely.Polygon(part.exterior), 0.03, longest)
+        yield from zip(points, np.roll(points, -1, axis=0), strict=True)
 
 
-def _spots(area: shapely.Geometry, apart: float, rng: np.random.Generator) -> list[Point]:
+def _spots(area: BaseGeometry, apart: float, rng: np.random.Generator) -> list[Point]:
     """Random points in an area, no two nearer than `apart`."""
     if area.is_empty:
         return []
-    tries = rng.uniform(area.bounds[:2], area.bounds[2:], (200, 2))
+    tries = rng.uniform(area.bounds[:2], area.bounds[2:], (300, 2))
     spots: list[Point] = []
     for x, y in tries[shapely.contains_xy(area, tries)].tolist():
         if all(math.dist((x, y), spot) > apart for spot in spots):

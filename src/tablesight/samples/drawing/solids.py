@@ -26,7 +26,7 @@ class Solid:
 
 
 def rectangle(x: float, y: float, length: float, width: float) -> Array:
-    return np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) * (length / 2, width / 2) + (x, y)
+    return np.asarray(np.array([(1, 1), (-1, 1), (-1, -1), (1, -1)]) * (length / 2, width / 2) + (x, y))
 
 
 def plate(x: float, y: float, length: float, width: float, cut: float = 0.25) -> Array:
@@ -47,9 +47,11 @@ def bar(start: Point | Array, end: Point | Array, width: float) -> Array:
     return np.array([end + left, start + left, start - left, end - left])
 
 
-def ring(outline: shapely.Polygon, tolerance: float = 0.008) -> Array:
+def ring(outline: shapely.Polygon, tolerance: float = 0.008, longest: float = 2.5) -> Array:
     """An outline's points: few on a curve, and enough along a straight side for a lens to bend it."""
-    return np.array(shapely.orient_polygons(outline.simplify(tolerance).segmentize(2.5)).exterior.coords[:-1])
+    return shapely.get_coordinates(shapely.orient_polygons(outline.simplify(tolerance).segmentize(longest)))[
+        :-1
+    ]
 
 
 def block(

@@ -48,6 +48,11 @@ def _card_from_pixels(view: View, card: Card, half: float, whole: Box, box: Box)
 
 def _shares(inches: Array, lines: Array) -> Array:
     """The share of each pixel that lies between each line and the next."""
-    pixel = np.maximum(np.hypot(*np.gradient(inches)), 1e-6)
-    past = np.clip((inches - lines[:, None, None]) / pixel + 0.5, 0, 1)
+    slopes = np.maximum(np.abs(np.gradient(inches)), 1e-6)
+    long, short = slopes.max(axis=0), slopes.min(axis=0)
+    # A line sweeps a square pixel at an even rate, but for the corners where it enters and leaves.
+    beyond = inches - lines[:, None, None]
+    swept = np.minimum(np.abs(beyond), (long + short) / 2)
+    corner = np.maximum(swept - (long - short) / 2, 0)
+    past = np.copysign((swept - corner**2 / (2 * short)) / long, beyond)
     return np.asarray(past[:-1] - past[1:])

@@ -10,7 +10,7 @@ from tablesight.samples.camera import Array
 
 def clouds(shape: tuple[int, int], feature: float, rng: np.random.Generator, roughness: float = 0.6) -> Array:
     """Blotches up to `feature` pixels across, with a mean of 0 and a deviation near 1."""
-    total = np.zeros((1, 1), np.float32)
+    total: Array = np.zeros((1, 1), np.float32)
     weight = 1.0
     while feature > 3:
         rows, columns = (int(side / feature) + 2 for side in shape)
