@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 
 import cv2
 import numpy as np
@@ -98,7 +98,7 @@ class Studio:
         self._picture[inner.within(whole)] = encode(colour[inner.within(outer)], light)
 
 
-@cache
+@lru_cache(maxsize=3)
 def _noise(size: int) -> Array:
     run = np.random.default_rng(0).normal(_NOISE_MEAN, _NOISE_DEVIATION, _NOISE_PERIOD)
     return np.resize(run.round().clip(0, 255).astype(np.uint8), size + _NOISE_PERIOD)

@@ -15,7 +15,7 @@ def clouds(shape: tuple[int, int], feature: float, rng: np.random.Generator, rou
     while feature > 3:
         rows, columns = (int(side / feature) + 2 for side in shape)
         total = cv2.resize(total, (columns, rows), interpolation=cv2.INTER_CUBIC)
-        total += weight * rng.standard_normal((rows, columns), np.float32)
+        total = total + weight * rng.standard_normal((rows, columns), np.float32)
         feature, weight = feature / 2, weight * roughness
     return np.asarray(cv2.resize(total / total.std(), shape[::-1]))
 
