@@ -3,20 +3,19 @@
 import cmath
 import math
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 import shapely
 
 from tablesight.tabletop.pieces import SAME, Standing
-from tablesight.tabletop.shadows import Prism
+from tablesight.tabletop.prisms import NO_SPOTS, Ellipse, Prism
 from tablesight.tabletop.shapes import Point, Shape
 from tablesight.tabletop.spread import Spots, Spread, has_doubt
 
 _CIRCLE = np.exp(1j * np.linspace(0, math.tau, 129))
-_NO_SIDES: Spots = np.empty(0, np.complex128)
-# Sight does not need all of an oval's points.
-_CURVE_TOLERANCE = 0.002
+# Sight does not need every point of a finely drawn outline.
+_CURVE_TOLERANCE = 0.0005
 _MOST_CORNERS = 64
 # For the first rough cut only: no facing is out by more than this, in radians.
 _WIDEST_TURN = 0.25
@@ -33,6 +32,15 @@ def _closed_outline(shape: Shape) -> Spots:
     return corners if polygon.exterior.is_ccw else corners[::-1]
 
 
+@lru_cache(maxsize=256)
+def _half_axes(shape: Shape) -> Point | None:
+    """Those of a round or oval base, which is far quicker to work with than its polygon."""
+    if len(shape.core) == 1:
+        return max(shape.radius, SAME), max(shape.radius, SAME)
+    x, y = (max(values) for values in zip(*shape.core, strict=True))
+    return (x, y) if shape == Shape.oval(2 * x, 2 * y) else None
+
+
 class Corridor:
     def __init__(self, viewer: Standing, target: Standing) -> None:
         self.viewer, self.target = viewer, target
@@ -41,7 +49,9 @@ class Corridor:
         self.length = max(abs(ahead), SAME)
         self._back = cmath.exp(-1j * cmath.phase(ahead))
         self._behind, self._beyond = viewer.piece.shape.reach, target.piece.shape.reach
-        self.half_width = max(self._behind, self._beyond) + SAME
+        self.viewer_outline, self.target_outline = self.outline(viewer), self.outline(target)
+        widest = np.abs(np.concatenate([self.viewer_outline, self.target_outline]).imag).max()
+        self.half_width = float(widest) + 2 * _CURVE_TOLERANCE
 
     def on_table(self, spot: complex) -> Point:
         point = complex(spot) / self._back + self._origin
@@ -56,20 +66,22 @@ class Corridor:
         turn = cmath.rect(1, math.radians(standing.place.facing)) * self._back if len(shape.core) > 1 else 1
         return _closed_outline(shape) * turn + self.centre(standing)
 
-    @cached_property
-    def viewer_outline(self) -> Spots:
-        return self.outline(self.viewer)
-
     def near(self, others: Sequence[Standing]) -> list[Standing]:
         """A rough first cut: all that could lie in the corridor, and a few more."""
         two = (self.viewer.piece.id, self.target.piece.id)
-        origin, back, length = self._origin, self._back, self.length
-        width = max(_widest(self.viewer), _widest(self.target))
+        x, y, cos, sin = self._origin.real, self._origin.imag, self._back.real, -self._back.imag
+        width = max(
+            (1 + _WIDEST_TURN) * s.piece.shape.reach + s.place.error for s in (self.viewer, self.target)
+        )
         found = []
         for other in others:
-            at = (complex(other.place.x, other.place.y) - origin) * back
-            room = width + _widest(other)
-            if -room < at.imag < room and -room < at.real < length + room and other.piece.id not in two:
+            place = other.place
+            room = width + (1 + _WIDEST_TURN) * other.piece.shape.reach + place.doubt.bound
+            if (
+                -room < (place.y - y) * cos - (place.x - x) * sin < room
+                and -room < (place.x - x) * cos + (place.y - y) * sin < self.length + room
+                and other.piece.id not in two
+            ):
                 found.append(other)
         return found
 
@@ -95,21 +107,25 @@ class Corridor:
         margins = shift.reshape(2, -1).max(axis=0) + swings
         return [float(margin) for margin in margins.reshape(-1, 2).max(axis=1)]
 
-    def whole(self, standing: Standing, foot: float, top: float) -> Prism:
-        shape = standing.piece.shape
-        if len(shape.core) == 1:
-            return Prism(foot, top, self.centre(standing), shape.radius, _NO_SIDES, _NO_SIDES)
-        outline = self.outline(standing)
-        return Prism(foot, top, self.centre(standing), 0.0, outline[:-1], outline[1:])
+    def _ellipse(self, standing: Standing) -> Ellipse | None:
+        axes = _half_axes(standing.piece.shape)
+        if axes is None:
+            return None
+        turn = cmath.rect(0.5, math.radians(standing.place.facing)) * self._back
+        return Ellipse(self.centre(standing), turn * (axes[0] + axes[1]), turn * (axes[0] - axes[1]))
+
+    def aim(self, foot: float, top: float) -> Prism:
+        """The whole target."""
+        outline, ellipse = self.target_outline, self._ellipse(self.target)
+        return Prism(foot, top, self.centre(self.target), ellipse, outline[:-1], outline[1:])
 
     def part(self, other: Standing, foot: float, top: float, margin: float) -> Prism | None:
         """As much of a piece as could lie in the corridor."""
-        centre, shape = self.centre(other), other.piece.shape
-        width = self.half_width + margin
-        if len(shape.core) == 1:
-            if abs(centre.imag) >= width + shape.radius:
+        centre, width = self.centre(other), self.half_width + margin
+        if ellipse := self._ellipse(other):
+            if abs(centre.imag) >= width + ellipse.half_width:
                 return None
-            return Prism(foot, top, centre, shape.radius, _NO_SIDES, _NO_SIDES, margin=margin)
+            return Prism(foot, top, centre, ellipse, NO_SPOTS, NO_SPOTS, margin=margin)
         outline = self.outline(other)
         beyond = np.array(
             [
@@ -122,23 +138,20 @@ class Corridor:
         keep = ~(beyond[:, :-1] & beyond[:, 1:]).any(axis=0)
         if not keep.any():
             return None
-        return Prism(foot, top, centre, 0.0, outline[:-1][keep], outline[1:][keep], margin=margin)
+        return Prism(foot, top, centre, None, outline[:-1][keep], outline[1:][keep], margin=margin)
 
     def is_cut_by(self, prism: Prism) -> bool:
         """Whether it surely runs from one side of the corridor to the other, between the two units."""
         width = self.half_width + prism.margin
         first, last = self._behind + prism.margin, self.length - self._beyond - prism.margin
-        if prism.is_round:
-            return abs(prism.centre.imag) + width < prism.radius and first < prism.centre.real < last
-        for start, end in zip(prism.starts.tolist(), prism.ends.tolist(), strict=True):
+        if prism.ellipse:
+            starts, ends = [prism.centre - prism.ellipse.flank], [prism.centre + prism.ellipse.flank]
+        else:
+            starts, ends = prism.starts.tolist(), prism.ends.tolist()
+        for start, end in zip(starts, ends, strict=True):
             if min(start.imag, end.imag) < -width and max(start.imag, end.imag) > width:
                 slope = (end.real - start.real) / (end.imag - start.imag)
                 middle, run = start.real - slope * start.imag, abs(slope) * width
                 if first < middle - run and middle + run < last:
                     return True
         return False
-
-
-def _widest(standing: Standing) -> float:
-    shape = standing.piece.shape
-    return shape.reach + _WIDEST_TURN * (shape.reach - shape.radius) + standing.place.doubt.bound

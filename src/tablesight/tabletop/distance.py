@@ -100,7 +100,7 @@ def _closest(first: ArrayLike, second: ArrayLike) -> Spots:
 
 
 def _direction(closest: Spots) -> Spots:
-    return np.exp(1j * np.angle(closest[:, 1] - closest[:, 0]))
+    return np.asarray(np.exp(1j * np.angle(closest[:, 1] - closest[:, 0])))
 
 
 def _errors(standings: Sequence[Standing], ends: Indices, closest: Spots) -> Floats:

@@ -8,7 +8,7 @@ from tablesight.tabletop.spread import Floats, Spots
 
 _EVEN = np.arange(16) / 16
 _MOST_CORNERS = 16
-# Only curved outlines on both sides of a gap give more turning points, and those lie close together.
+# Only finely traced outlines give more than these, and theirs lie close together.
 _MOST_TURNS = 48
 _MOST_RIMS = 96
 
@@ -37,15 +37,14 @@ def eyes_on(outline: Spots, screen: Screen, *, rear: bool) -> Spots:
 
 
 def _turning_points(outline: Spots, run: Floats, screen: Screen) -> Floats:
-    spots, offsets = screen.rims
-    if not len(spots):
+    if not screen.rims:
         return np.empty(0)
-    step = 1 + len(spots) // _MOST_RIMS
-    spots, offsets = spots[::step], offsets[::step]
+    rims = np.array(screen.rims[:: 1 + len(screen.rims) // _MOST_RIMS])
+    spots, offsets = rims[:, 0], rims[:, 1].real
     target = screen.target
-    if target.is_round:
-        corners = np.array([target.centre, target.centre])
-        radii = np.array([target.radius, -target.radius])
+    if target.ellipse:
+        rims = np.array(target.ellipse.rims())
+        corners, radii = rims[:, 0], rims[:, 1].real
     else:
         corners, radii = target.starts, np.zeros(len(target.starts))
 

@@ -11,7 +11,8 @@ from tablesight.tabletop.corridor import Corridor
 from tablesight.tabletop.distance import Gap, gap
 from tablesight.tabletop.eyes import eyes_on
 from tablesight.tabletop.pieces import SAME, Piece, Standing
-from tablesight.tabletop.shadows import Lean, Prism, Screen, Shadows
+from tablesight.tabletop.prisms import Prism
+from tablesight.tabletop.shadows import Lean, Screen, Shadows
 from tablesight.tabletop.spread import Spots
 
 Verdict = Literal["clear", "cover", "blocked"]
@@ -22,6 +23,8 @@ A solid shelter is the worst of both, for a target that may stand either in it o
 
 # A smaller share of the target is rounding, such as the joint between two walls.
 _TRACE = 1e-5
+# Allows for a better eye between two that were tried.
+_SPARE = 0.05
 _RANK: dict[Verdict, int] = {"clear": 0, "cover": 1, "blocked": 2}
 
 
@@ -79,11 +82,17 @@ class Looking:
             return (0.0, 1.0) if flat else (standing.place.z, standing.top)
 
         self._height = 0.5 if flat else viewer.top
-        self._aim = corridor.whole(target, *heights(target))
+        self._aim = corridor.aim(*heights(target))
         near = corridor.near(others)
-        self._near = [
+        parts = [
             (other, margin, corridor.part(other, *heights(other), margin))
             for other, margin in zip(near, corridor.margins(near), strict=True)
+        ]
+        # Terrain all round the two has no side in the corridor, and is a shelter all the same.
+        self._near = [
+            (other, margin, prism)
+            for other, margin, prism in parts
+            if prism or stands_in(target, other, margin)
         ]
 
     def sight(self) -> Sight:
@@ -103,22 +112,30 @@ class Looking:
         return gap(self._viewer, self._target) if self._corridor.length <= room + SAME else None
 
     def _could_change(self, view: _View) -> bool:
-        if not any(margin for _, margin, _ in self._near):
+        return any(margin for _, margin, _ in self._near) and (
+            self._could_worsen(view) or self._could_improve(view)
+        )
+
+    def _could_worsen(self, view: _View) -> bool:
+        if view.verdict == "blocked":
             return False
-        rank = _RANK[view.verdict]
         # The eye that decided nearly always shows by itself that things can't be worse.
-        if (
-            view.verdict != "blocked"
-            and _RANK[self._view(1, np.array([view.eye])).verdict] > rank
-            and _RANK[self._view(1).verdict] > rank
-        ):
-            return True
+        tries = (np.array([view.eye]), None)
+        return all(_RANK[self._view(1, eyes).verdict] > _RANK[view.verdict] for eyes in tries)
+
+    def _could_improve(self, view: _View) -> bool:
         if view.verdict == "clear":
             return False
-        _, prisms, shelters = self._sort(-1)
-        if view.verdict == "cover" and (shelters or self._walled(prisms, soft_too=True)):
+        pieces, prisms, shelters = self._sort(-1)
+        if view.verdict == "blocked":
+            return not self._walled(prisms) and self._view(-1).verdict != "blocked"
+        if shelters or self._walled(prisms, soft_too=True):
             return False
-        return not self._walled(prisms) and _RANK[self._view(-1).verdict] < rank
+        if view.screen and view.shadows and pieces == view.pieces:
+            sway = view.screen.sway(view.shadows, self._height, self._target.piece.shape.narrower_side)
+            if (view.shadows.hidden() - sway).min() > _SPARE:
+                return False
+        return self._view(-1).verdict == "clear"
 
     def _sort(self, lean: Lean) -> tuple[list[Standing], list[Prism], list[Standing]]:
         """The pieces that throw shadows, their prisms, and the target's shelters."""
@@ -188,7 +205,7 @@ class Looking:
         if view.screen and view.shadows:
             end, share = _point_seen(view.shadows, view.screen, view.row)
         else:
-            outline = self._corridor.outline(self._target)
+            outline = self._corridor.target_outline
             end, share = outline[np.abs(outline - view.eye).argmin()], 0.5
         target = self._target
         z = target.top if self._flat else target.place.z + share * target.piece.height

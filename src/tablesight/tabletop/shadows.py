@@ -4,6 +4,7 @@ From one eye, what lies along a ray changes only where the ray passes a corner o
 Rays are cast just either side of each such place, so no sliver and no gap falls between two of them.
 """
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -12,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tablesight.tabletop.pieces import SAME
+from tablesight.tabletop.prisms import FAR, NO_SPOTS, Ellipses, Prism, crossings
 from tablesight.tabletop.spread import Floats, Spots
 
 Lean = Literal[-1, 0, 1]
@@ -19,27 +21,6 @@ Lean = Literal[-1, 0, 1]
 
 # Further rays, evenly over the target, follow a shadow's height between the corners.
 _EVEN = np.linspace(0, 1, 13)
-_NO_SPOTS: Spots = np.empty(0, np.complex128)
-_FAR = 1e9
-
-
-@dataclass(frozen=True)
-class Prism:
-    """A round base, or the sides of an outline that matter, counter-clockwise from `starts` to `ends`."""
-
-    foot: float
-    top: float
-    centre: complex
-    radius: float
-    starts: Spots
-    ends: Spots
-    solid: bool = True
-    margin: float = 0.0
-    """How far it may be from its place, as against the sight line."""
-
-    @property
-    def is_round(self) -> bool:
-        return not len(self.starts)
 
 
 @dataclass(frozen=True)
@@ -81,7 +62,7 @@ class Screen:
 
     def __init__(self, target: Prism, prisms: Sequence[Prism], lean: Lean, half_width: float) -> None:
         self.target, self.lean = target, lean
-        self.order = sorted(range(len(prisms)), key=lambda i: not prisms[i].is_round)
+        self.order = sorted(range(len(prisms)), key=lambda i: prisms[i].ellipse is None)
         """The caller's index for each prism in the answers."""
         prisms = [prisms[i] for i in self.order]
         self.solid = np.array([prism.solid for prism in prisms])
@@ -90,28 +71,35 @@ class Screen:
 
         shifts = {-1: (-1j, 1j), 0: (0j,), 1: (-1j, 0j, 1j)}[lean]
         self._copies = len(shifts)
-        rounds = [(p, shift * p.margin) for p in prisms if p.is_round for shift in shifts]
-        sided = [(p, shift * p.margin) for p in prisms if not p.is_round for shift in shifts]
-        self._centres = np.array([prism.centre + shift for prism, shift in rounds], np.complex128)
-        self._radii = np.array([prism.radius for prism, _ in rounds])
-        self._starts = np.concatenate([_NO_SPOTS, *(prism.starts + shift for prism, shift in sided)])
-        self._ends = np.concatenate([_NO_SPOTS, *(prism.ends + shift for prism, shift in sided)])
-        self._firsts = np.cumsum([0, *(len(prism.starts) for prism, _ in sided)])[:-1]
+        rounds = [
+            p.ellipse._replace(centre=p.centre + shift * p.margin)
+            for p in prisms
+            if p.ellipse
+            for shift in shifts
+        ]
+        self._rounds = Ellipses(rounds) if rounds else None
+        self._round_target = Ellipses([target.ellipse]) if target.ellipse else None
+        sided = [(p, shift * p.margin) for p in prisms if not p.ellipse for shift in shifts]
+        self._starts = np.concatenate([NO_SPOTS, *(prism.starts + shift for prism, shift in sided)])
+        self._ends = np.concatenate([NO_SPOTS, *(prism.ends + shift for prism, shift in sided)])
+        self._firsts = [0, *itertools.accumulate(len(prism.starts) for prism, _ in sided)]
+        self._corners = self._starts[np.abs(self._starts.imag) <= half_width]
 
-        spots = np.concatenate([self._centres, self._centres, self._starts])
-        offsets = np.concatenate([self._radii, -self._radii, np.zeros(len(self._starts))])
-        # A circle's tangent can slant into the corridor although its side lies outside.
-        near = np.abs(spots.imag + offsets) <= half_width + np.abs(offsets) * min(
-            2.0, (4 * half_width / abs(target.centre)) ** 2
-        )
-        self.rims: tuple[Spots, Floats] = spots[near], offsets[near]
+        # A tangent can slant into the corridor although the flank that it grazes lies outside.
+        slant = min(2.0, (4 * half_width / max(abs(target.centre), SAME)) ** 2)
+        self.rims = [(corner, 0.0) for corner in self._corners.tolist()] + [
+            (spot, offset)
+            for ellipse in rounds
+            for spot, offset in ellipse.rims()
+            if abs(spot.imag + offset) <= half_width + slant * abs(offset)
+        ]
         """Where a shadow can begin or end: a ray that passes a spot at its offset, to the left, grazes."""
 
     def cast(self, eyes: Spots, height: float) -> Shadows:
         angles = self._fan(eyes)
         rays = np.cos(angles) + 1j * np.sin(angles)
         reach = self._near_side(eyes, rays)
-        hits = reach < _FAR
+        hits = reach < FAR
         steps = (angles[:, 1:] - angles[:, :-1]) * (hits[:, 1:] & hits[:, :-1])
         weights = np.zeros(angles.shape)
         weights[:, 1:] = steps
@@ -120,8 +108,10 @@ class Screen:
         weights /= np.maximum(weights.sum(axis=1, keepdims=True), 1e-300)
 
         spans = []
-        if len(self._centres):
-            spans.append(_through_circles(self._centres, self._radii, eyes, rays))
+        if self._rounds:
+            middle, square = self._rounds.spans(eyes, rays)
+            half = np.where(square > 0, np.sqrt(np.abs(square)), -FAR)
+            spans.append((middle - half, middle + half))
         if len(self._starts):
             spans.append(self._through_sides(eyes, rays, reach))
         entry, leave = (
@@ -130,23 +120,32 @@ class Screen:
         low, high = self._heights(entry, leave, reach, height)
         return Shadows(eyes[:, None] + rays * reach, weights, low, high, entry.min(axis=1))
 
+    def sway(self, shadows: Shadows, height: float, width: float) -> Floats:
+        """(eye): at most how much of a target this wide the errors could uncover, as a share of it."""
+        hides = shadows.high > shadows.low
+        entry = np.where(hides, shadows.entry, FAR).min(axis=2, keepdims=True)
+        entry = np.maximum(entry - self._margin, SAME)
+        rise = np.abs(self._top - height) + np.abs(self._foot - height) * (self._foot > self.target.foot)
+        tall = max(self.target.top - self.target.foot, SAME)
+        thrown = self._margin * (abs(self.target.centre) + width) / entry
+        return np.asarray((thrown * (2 / max(width, SAME) + rise / (entry * tall))).sum(axis=(0, 2)))
+
     def _fan(self, eyes: Spots) -> Floats:
         target = self.target
         ahead = target.centre - eyes
         distance = np.maximum(np.abs(ahead), SAME)
         back = ahead.conj()[:, None]
-        if target.is_round:
-            left = np.arcsin(np.minimum(target.radius / distance, 1))[:, None]
-            right = -left
+        if self._round_target:
+            right, left = np.angle(self._round_target.tangents(eyes)[:, :, None] * back)
         else:
             corners = np.angle((target.starts - eyes[:, None]) * back)
             right, left = corners.min(axis=1, keepdims=True), corners.max(axis=1, keepdims=True)
         nudge = SAME / distance[:, None]
         right, left = right + nudge, left - nudge
-        spots, offsets = self.rims
-        toward = (spots - eyes[:, None]) * back
-        sines = offsets * distance[:, None] / np.maximum(np.abs(toward), 1e-300)
-        grazing = np.angle(toward) + np.arcsin(sines.clip(-1, 1))
+        toward = self._corners - eyes[:, None]
+        if self._rounds:
+            toward = np.concatenate([toward, self._rounds.tangents(eyes).T], axis=1)
+        grazing = np.angle(toward * back)
         grazing = grazing[:, ((grazing > right - nudge) & (grazing < left + nudge)).any(axis=0)]
         angles = np.concatenate([right + (left - right) * _EVEN, grazing - nudge, grazing + nudge], axis=1)
         angles = np.minimum(np.maximum(angles, right), left)
@@ -155,24 +154,24 @@ class Screen:
 
     def _near_side(self, eyes: Spots, rays: Spots) -> Floats:
         target = self.target
-        if target.is_round:
-            local = (target.centre - eyes)[:, None] * rays.conj()
-            return np.maximum(local.real - np.sqrt(np.maximum(target.radius**2 - local.imag**2, 0)), SAME)
+        if self._round_target:
+            middle, square = self._round_target.spans(eyes, rays)
+            return np.asarray(np.maximum(middle[0] - np.sqrt(np.maximum(square[0], 0)), SAME))
         along, enters, _ = crossings(target.starts, target.ends, eyes, rays)
-        return np.asarray(np.where(enters & (along > 0), along, _FAR).min(axis=0))
+        return np.asarray(np.where(enters & (along > 0), along, FAR).min(axis=0))
 
     def _through_sides(self, eyes: Spots, rays: Spots, reach: Floats) -> tuple[Floats, Floats]:
         along, enters, leaves = crossings(self._starts, self._ends, eyes, rays)
         between = (along > -SAME) & (along < reach)
         enters &= between
         leaves &= between
-        entry = np.empty((len(self._firsts), *rays.shape))
+        entry = np.empty((len(self._firsts) - 1, *rays.shape))
         leave = np.empty_like(entry)
-        for i, (first, last) in enumerate(zip(self._firsts, [*self._firsts[1:], len(along)], strict=True)):
+        for i, (first, last) in enumerate(itertools.pairwise(self._firsts)):
             at, ins, outs = along[first:last], enters[first:last], leaves[first:last]
             crossed = ins | outs
-            nearest = np.where(crossed, at, _FAR).min(axis=0)
-            farthest = np.where(crossed, at, -_FAR).max(axis=0)
+            nearest = np.where(crossed, at, FAR).min(axis=0)
+            farthest = np.where(crossed, at, -FAR).max(axis=0)
             # A ray that leaves first began inside, and one that enters last ends inside.
             entry[i] = np.where((outs & (at == nearest)).any(axis=0), 0, nearest)
             leave[i] = np.where((ins & (at == farthest)).any(axis=0), reach, farthest)
@@ -199,23 +198,3 @@ class Screen:
         else:
             low, high = low.min(axis=1), high.max(axis=1)
         return np.minimum(low, high), high
-
-
-def crossings(
-    starts: Spots, ends: Spots, eyes: Spots, rays: Spots
-) -> tuple[Floats, NDArray[np.bool_], NDArray[np.bool_]]:
-    """(side, eye, ray): how far along the ray it meets the side, and whether it enters or leaves there."""
-    back = rays.conj()
-    first = (starts[:, None] - eyes)[:, :, None] * back
-    second = (ends[:, None] - eyes)[:, :, None] * back
-    first_left, second_left = first.imag > 0, second.imag > 0
-    drop = first.imag - second.imag
-    along = first.real + (second.real - first.real) * first.imag / np.where(drop == 0, 1, drop)
-    return along, first_left & ~second_left, second_left & ~first_left
-
-
-def _through_circles(centres: Spots, radii: Floats, eyes: Spots, rays: Spots) -> tuple[Floats, Floats]:
-    local = (centres[:, None] - eyes)[:, :, None] * rays.conj()
-    inside = radii[:, None, None] ** 2 - local.imag**2
-    half = np.where(inside > 0, np.sqrt(np.abs(inside)), -_FAR)
-    return local.real - half, local.real + half

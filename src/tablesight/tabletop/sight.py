@@ -17,6 +17,8 @@ def sight(viewer: Standing, target: Standing, others: Sequence[Standing]) -> Sig
         return among and stands_in(unit, other, margin)
 
     def role(other: Standing, lean: Lean, margin: float) -> Role:
+        if other.piece.kind == "unit":
+            return "solid" if other.piece.blocks else "soft"
         if inside(target, other, lean * margin):
             surely = lean <= 0 or inside(target, other, -margin) or inside(viewer, other, -margin)
             return "shelter" if surely or not other.piece.blocks else "solid shelter"

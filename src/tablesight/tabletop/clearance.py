@@ -1,0 +1,58 @@
+"""Where a mover's centre may not go."""
+
+import math
+from collections.abc import Sequence
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from tablesight.tabletop.pieces import SAME, Standing
+from tablesight.tabletop.shapes import Point
+
+# Even a mover with no width can't slip through the joint between two walls.
+_LEAST = 0.001
+_MOST_CORNERS = 64
+
+
+def clearance_of(mover: Standing) -> float:
+    return max(mover.piece.shape.narrower_side / 2, _LEAST)
+
+
+def in_the_way(mover: Standing, obstacles: Sequence[Standing], end: Point | None = None) -> list[Standing]:
+    """The obstacles, less the mover itself, whatever it starts on, and terrain that it ends on."""
+    return [
+        obstacle
+        for obstacle in obstacles
+        if obstacle.piece.id != mover.piece.id
+        and not covers(obstacle, mover.place.xy)
+        and not (end and obstacle.piece.kind == "terrain" and covers(obstacle, end))
+    ]
+
+
+def covers(obstacle: Standing, point: Point) -> bool:
+    near = math.dist(obstacle.place.xy, point) <= obstacle.piece.shape.reach + 3 * SAME
+    return near and obstacle.depth_of(point) >= -3 * SAME
+
+
+def keep_out(obstacle: Standing, clearance: float, stops: Sequence[Point], sides: int) -> BaseGeometry:
+    """The obstacle grown by the clearance, with `sides` to a quarter circle.
+
+    It is a hair smaller, so that a gap of exactly the mover's width stays open. Round a stop that is
+    already too close, as in base contact, the mover need only come no closer.
+    """
+    core: BaseGeometry = obstacle.core
+    radius = obstacle.piece.shape.radius
+    if len(obstacle.piece.shape.core) > _MOST_CORNERS:
+        # An oval need be no finer than the curves that are grown round it.
+        coarse = core.simplify(0.25 / sides**2)
+        core = core if shapely.dwithin(coarse, shapely.MultiPoint(stops), 3 * SAME) else coarse
+    area: BaseGeometry = core.buffer(radius + clearance - SAME, quad_segs=sides)
+    for stop in stops:
+        if math.dist(stop, obstacle.place.xy) > obstacle.piece.shape.reach + clearance:
+            continue
+        room = core.distance(shapely.Point(stop)) - radius
+        if room < clearance - SAME / 2:
+            footprint = shapely.Point(stop).buffer(1.1 * clearance, quad_segs=4)
+            least = core.buffer(radius + room - SAME, quad_segs=sides)
+            area = area.difference(footprint.difference(least))
+    return area

@@ -1,0 +1,215 @@
+"""The cheapest move of a unit's centre round obstacles."""
+
+import cmath
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from tablesight.tabletop.clearance import clearance_of, covers, in_the_way, keep_out
+from tablesight.tabletop.distance import gaps
+from tablesight.tabletop.legs import Legs, interior
+from tablesight.tabletop.pieces import SAME, Standing
+from tablesight.tabletop.places import Doubt, Place, Shift, bound_on
+from tablesight.tabletop.shapes import Point
+from tablesight.tabletop.spread import Floats, Spots, gradient, has_doubt
+
+# Sides to a quarter circle, and the share of its radius by which they cut inside it, with some to spare.
+_SIDES = 16
+_SAG = 0.003
+
+
+@dataclass(frozen=True)
+class Route:
+    length: float
+    climb: float
+    turning: float
+    """Degrees, the first and last pivots included."""
+    cost: float
+    error: float
+    path: tuple[Point, ...]
+    facing: float
+    tight: bool = False
+    """A gap is as wide as the mover to within the error, and `error` covers going either way."""
+
+
+def cheapest_route(
+    mover: Standing,
+    to: Place,
+    obstacles: Sequence[Standing],
+    size: Point,
+    *,
+    via: Sequence[Point] = (),
+    turn_cost: float = 0.0,
+    final_facing: float | None = None,
+    climbs: bool = True,
+) -> Route | None:
+    """The cheapest way to `to` by way of `via`, or None if there is none.
+
+    `turn_cost` is inches for each 90 degrees. With `climbs`, a change of height up or down costs its size.
+    """
+    stops = [mover.place.xy]
+    for stop in (*via, to.xy):
+        if math.dist(stop, stops[-1]) > SAME:
+            stops.append(stop)
+    obstacles = in_the_way(mover, obstacles, to.xy)
+    if any(covers(obstacle, stop) for obstacle in obstacles for stop in stops[1:]):
+        return None
+    move = _Move(mover, to, obstacles, stops, size, turn_cost / (math.pi / 2), final_facing)
+    path = move.search({})
+    opened, shut = move.doubtful_gaps(path)
+    others = [move.search(clearances) for clearances in (opened, shut) if clearances]
+    if path is None:
+        path, others = (others[0] if opened else None), [None]
+    if path is None:
+        return None
+
+    cost, error = move.cost(path), move.error(path)
+    # If the only way might be shut, no move on this table is sure to be long enough.
+    spans = [
+        cost + 2 * sum(size) if other is None else abs(move.cost(other) - cost) + move.error(other)
+        for other in others
+    ]
+    turns = move.turns(path)
+    climb = abs(to.z - mover.place.z) if climbs else 0.0
+    facing = mover.place.facing + math.degrees(turns.sum()) if final_facing is None else final_facing
+    return Route(
+        length=float(np.abs(np.diff(path)).sum()),
+        climb=climb,
+        turning=math.degrees(np.abs(turns).sum()),
+        cost=cost + climb,
+        error=max([error, *spans]),
+        path=(stops[0], *((spot.real, spot.imag) for spot in path[1:-1].tolist()), to.xy),
+        facing=round(facing, 9) % 360,
+        tight=any(span > 2 * error + SAME for span in spans),
+    )
+
+
+@dataclass
+class _Move:
+    mover: Standing
+    to: Place
+    obstacles: Sequence[Standing]
+    stops: Sequence[Point]
+    size: Point
+    per_radian: float
+    final_facing: float | None
+
+    def __post_init__(self) -> None:
+        self._clearance = clearance_of(self.mover)
+        self._cores = np.array([obstacle.core for obstacle in self.obstacles], dtype=object)
+        self._radii = np.array([obstacle.piece.shape.radius for obstacle in self.obstacles])
+
+    def search(self, clearances: Mapping[int, float]) -> Spots | None:
+        """The cheapest path, with a clearance of their own for some obstacles.
+
+        Most of a table is nowhere near a move, so an obstacle joins the search only once the best path so
+        far runs into it. A path that is cheapest among fewer obstacles and clears them all is the cheapest.
+        """
+        path: Spots | None = np.array([complex(*stop) for stop in self.stops])
+        xs, ys = zip((0, 0), self.size, *self.stops, strict=True)
+        final = None if self.final_facing is None else math.radians(self.final_facing)
+        room = np.array([clearances.get(i, self._clearance) for i in range(len(self.obstacles))])
+        areas: dict[int, BaseGeometry] = {}
+        met: set[int] = set()
+        while path is not None and len(path) > 1:
+            line = shapely.LineString(path.view(float).reshape(-1, 2))
+            near = set(np.flatnonzero(shapely.distance(self._cores, line) < self._radii + room).tolist())
+            for i in near - areas.keys():
+                areas[i] = keep_out(self.obstacles[i], room[i], self.stops, _SIDES)
+            hit = {i for i in near - met if interior(areas[i]).intersects(line)}
+            if not hit:
+                break
+            met |= hit
+            area = shapely.union_all([areas[i] for i in sorted(met)])
+            legs = Legs(area, self.stops, (min(xs), min(ys), max(xs), max(ys)))
+            path = legs.cheapest(math.radians(self.mover.place.facing), self.per_radian, final)
+        return path
+
+    def turns(self, path: Spots) -> Floats:
+        """The pivot at each point of the path, in radians, counter-clockwise positive."""
+        headings = np.append(cmath.rect(1, math.radians(self.mover.place.facing)), np.diff(path))
+        last = headings[-1] if self.final_facing is None else cmath.rect(1, math.radians(self.final_facing))
+        return np.asarray(np.angle(np.append(headings[1:], last) / headings))
+
+    def cost(self, path: Spots) -> float:
+        return float(np.abs(np.diff(path)).sum() + self.per_radian * np.abs(self.turns(path)).sum())
+
+    def error(self, path: Spots) -> float:
+        """From how the cost grows as each end moves, and each obstacle with the bends that rest on it."""
+        if len(path) == 1:
+            pivot = self.per_radian * (self.final_facing is not None)
+            start, end = self.mover.place.doubt, self.to.doubt
+            ways = ((1.0, 0.0), (0.0, 1.0))
+            return max(bound_on([(start, (-x, -y, -pivot)), (end, (x, y, pivot))]) for x, y in ways)
+        steps = np.diff(path)
+        lengths = np.abs(steps)
+        senses = np.where(self.turns(path) < 0, -1.0, 1.0)
+        if self.final_facing is None:
+            senses[-1] = 0
+        # A leg's heading swings more the shorter it is, but never by more than a half turn.
+        shortest = max((self.mover.place.error + self.to.error) / math.pi, SAME)
+        swing = self.per_radian * (senses[:-1] - senses[1:]) / np.maximum(lengths, shortest)
+        along = steps / lengths * (1 + 1j * swing)
+        pulls = np.append(0, along) - np.append(along, 0)
+
+        terms: list[tuple[Doubt, Shift]] = [
+            (self.mover.place.doubt, (pulls[0].real, pulls[0].imag, -self.per_radian * senses[0])),
+            (self.to.doubt, (pulls[-1].real, pulls[-1].imag, self.per_radian * senses[-1])),
+        ]
+        by_obstacle: dict[int, Floats] = {}
+        for bend, pull in zip(path[1:-1], pulls[1:-1], strict=True):
+            if (bend.real, bend.imag) not in self.stops:
+                spot = shapely.Point(bend.real, bend.imag)
+                i = int((shapely.distance(self._cores, spot) - self._radii).argmin())
+                lever = bend - complex(*self.obstacles[i].place.xy)
+                by_obstacle[i] = by_obstacle.get(i, 0) + gradient(pull, lever)
+        terms += [(self.obstacles[i].place.doubt, (x, y, turn)) for i, (x, y, turn) in by_obstacle.items()]
+        return bound_on(terms)
+
+    def doubtful_gaps(self, path: Spots | None) -> tuple[dict[int, float], dict[int, float]]:
+        """Clearances that would open every gap that may be wide enough, and shut every one that may not."""
+        opened: dict[int, float] = {}
+        shut: dict[int, float] = {}
+        for owners, room, error in self._gaps_near(path):
+            if not 0 < error >= abs(room - self._clearance) or room <= 0:
+                continue
+            for i in owners:
+                if room < self._clearance - SAME:
+                    opened[i] = min(opened.get(i, room), room)
+                else:
+                    shut[i] = max(shut.get(i, 0), room + _SAG * (room + self._radii[i]))
+        return opened, shut
+
+    def _gaps_near(self, path: Spots | None) -> list[tuple[tuple[int, ...], float, float]]:
+        """For each gap: the obstacles beside it, the room that a centre has from each, and its error."""
+        if (path is not None and len(path) == 1) or not any(has_doubt(o.place.doubt) for o in self.obstacles):
+            return []
+        # No cheaper route leaves the ellipse round the two ends.
+        ends = shapely.points([self.stops[0], self.stops[-1]])
+        detours = shapely.distance(self._cores[:, None], ends).sum(axis=1) - 2 * self._radii
+        longest = math.inf if path is None else self.cost(path) + 4 * self._clearance
+        near = np.flatnonzero(detours <= longest).tolist()
+        pieces = [self.obstacles[i] for i in near]
+        pairs = [
+            (i, j)
+            for j, b in enumerate(pieces)
+            for i, a in enumerate(pieces[:j])
+            if math.dist(a.place.xy, b.place.xy)
+            <= a.piece.shape.reach
+            + b.piece.shape.reach
+            + 2 * (self._clearance + a.place.error + b.place.error)
+        ]
+        found: list[tuple[tuple[int, ...], float, float]] = [
+            ((near[i], near[j]), between.distance / 2, between.error / 2)
+            for (i, j), between in gaps(pieces, pairs=pairs).items()
+        ]
+        for i, piece in zip(near, pieces, strict=True):
+            left, bottom, right, top = piece.core.bounds
+            swing = bound_on([(piece.place.doubt, (0, 0, piece.piece.shape.reach - self._radii[i]))])
+            for room in (left, bottom, self.size[0] - right, self.size[1] - top):
+                found.append(((i,), room - self._radii[i], piece.place.error + swing))
+        return found
