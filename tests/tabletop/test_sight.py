@@ -104,6 +104,11 @@ def test_a_ruin_shelters_the_unit_inside_and_does_not_hinder_it():
     assert sight(A, unit(26, 10), [ruin]).verdict == "blocked"
 
 
+def test_two_units_in_one_wood_both_have_cover():
+    wood = [wall(15, 10, 20, 10, 4, blocks=False, name="Wood")]
+    assert names(sight(A, B, wood)) == names(sight(B, A, wood)) == ["Wood"]
+
+
 def test_a_unit_on_a_ruins_very_edge_is_close():
     assert sight(A, unit(20, 10, slop=0.05), [wall(22.02, 10, 4, 4, 6)]).close
 
