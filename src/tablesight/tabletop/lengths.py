@@ -28,7 +28,7 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("\u2212\u2013\u2010\u2011", "-")
     | {"\u2044": "/"}
 )
-_ONE_LETTER_FRACTION = re.compile("[\u00bc-\u00be\u2150-\u215e]")
+_RUNS_ON = re.compile("[\u00bc-\u00be\u2150-\u215e]|[\u00b2\u00b3\u00b9\u2070-\u2079]+")
 _AMOUNT = re.compile(r"(?P<number>[\d.,](?:[\d.,/ -]*[\d.])?(?:e[+-]?\d+)?) ?(?P<unit>[a-z]*|['\"])\.?")
 _FEET_AND_INCHES = re.compile(r"(\d+) ?(?:'|ft\.?|feet|foot)[ -]?(\d.*)")
 _FRACTION = re.compile(r"(?:(\d+)[ -])?(\d+) ?/ ?(\d+)")
@@ -59,15 +59,15 @@ def _inches(value: object) -> float:
 
 def _not_a_length(shown: str) -> ValueError:
     return ValueError(
-        f'{shown} is not a length. Write a number of inches, or one with a unit, such as "32 mm" or "1 1/2 in".'
+        f'{shown} is not a length. Write a number of inches, or add a unit, as in "32 mm" or "1 1/2 in".'
     )
 
 
 def _typed(typed: str) -> float:
     if len(typed) > 60:
         raise _not_a_length(reprlib.repr(typed))
-    # Unspaced, Unicode's normal form would turn one and a half into 11/2.
-    text = _ONE_LETTER_FRACTION.sub(r" \g<0>", typed).translate(_PLAIN)
+    # Unspaced, Unicode's normal form would turn one and a half into 11/2, and two squared into 22.
+    text = _RUNS_ON.sub(r" \g<0>", typed).translate(_PLAIN)
     text = unicodedata.normalize("NFKC", text).translate(_PLAIN).replace("''", '"')
     text = " ".join(text.lower().split())
     sign = -1 if text.startswith("-") else 1

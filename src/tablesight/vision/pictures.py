@@ -26,6 +26,9 @@ _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "JPEG2000", "PP
 _HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"mif1", b"msf1")
 _FOCAL_RANGE = (8, 400)  # millimetres; cameras write 0 for "unknown"
 
+# Pillow warns of odd EXIF, which is harmless, and of sizes that are refused here anyway.
+warnings.filterwarnings("ignore", module=r"PIL\.")
+
 
 @dataclass(frozen=True, eq=False)
 class Picture:
@@ -39,7 +42,7 @@ def read_picture(path: Path | str) -> Picture:
 
 
 def is_picture(path: Path) -> bool:
-    """By its first bytes, whatever its suffix. A damaged picture counts, so that it gets a picture's error."""
+    """By its first bytes, whatever its suffix. A damaged one counts, so that it gets a picture's error."""
     try:
         with path.open("rb") as file:
             start = file.read(32)
@@ -52,15 +55,12 @@ def is_picture(path: Path) -> bool:
 def decode_picture(data: bytes, name: str) -> Picture:
     check_size(data, name, "picture", LARGEST_FILE)
     try:
-        with warnings.catch_warnings():
-            # Pillow warns of odd EXIF, which is harmless, and of sizes that are refused below.
-            warnings.simplefilter("ignore")
-            with Image.open(io.BytesIO(data), formats=_formats_for(data)) as image:
-                if image.width * image.height > MOST_PIXELS:
-                    raise _too_large(name)
-                image.load()
-                focal = _focal_35mm(image)
-                return Picture(_blue_green_red(_upright(image)), focal)
+        with Image.open(io.BytesIO(data), formats=_formats_for(data)) as image:
+            if image.width * image.height > MOST_PIXELS:
+                raise _too_large(name)
+            image.load()
+            focal = _focal_35mm(image)
+            return Picture(_blue_green_red(_upright(image)), focal)
     except BadInputError:
         raise
     except (Image.DecompressionBombError, MemoryError):

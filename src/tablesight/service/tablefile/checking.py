@@ -85,7 +85,7 @@ def _worded(fault: ErrorDetails) -> str:
     if fault["type"] == "missing":
         return f"The key {key} is missing. Add it."
     if fault["type"] == "value_error":
-        reason = str(fault["ctx"]["error"])
+        reason = str(fault["ctx"]["error"]).removesuffix(".") + "."
     else:
         wanted = re.sub("^(Input|String|List|Tuple|Value)", "It", fault["msg"]).replace("tuple", "list")
         reason = f"{reprlib.repr(fault['input'])} won't do. {wanted}."

@@ -135,7 +135,7 @@ def _entries(
         raise BadInputError(f"Start each {heading} with the line [[{heading}]], in double brackets.")
     if len(entries) > sections.MOST_ENTRIES:
         raise BadInputError(
-            f"It has {len(entries)} [[{heading}]] entries, and the limit is {sections.MOST_ENTRIES}. Remove some."
+            f"It has {len(entries)} of [[{heading}]], and the limit is {sections.MOST_ENTRIES}. Remove some."
         )
     if entries:
         document[heading] = []

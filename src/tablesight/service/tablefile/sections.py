@@ -52,7 +52,7 @@ def _two(value: object) -> object:
 
 def _simple(points: list[Point]) -> list[Point]:
     # Tracing repeats a point on a double tap, and often ends where it began.
-    points = [point for index, point in enumerate(points) if point != points[index - 1]]
+    points = [point for point, after in zip(points, points[1:] + points[:1], strict=True) if point != after]
     if len(points) < 3 or shapely.MultiPoint(points).convex_hull.area < SAME:
         raise ValueError("It encloses nothing. Give at least three corners that are not in one line.")
     if not shapely.Polygon(points).is_valid:

@@ -40,7 +40,7 @@ def parse_toml(text: str) -> dict[str, Any]:
         raise BadInputError(_explained(str(error), text)) from None
     except (RecursionError, ValueError):
         raise BadInputError(
-            "It has brackets nested too deeply, or a number that is too long. Check that it is the right file."
+            "Its brackets nest too deeply, or a number is too long. Check that it is the right file."
         ) from None
 
 

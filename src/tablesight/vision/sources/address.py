@@ -53,7 +53,7 @@ def parse_address(spec: str) -> Address:
     if parts is None or int(parts["port"] or 0) > 65535:
         raise BadInputError(
             "That stream's address can't be read. Write it as http://192.168.1.20:8080/video, with any "
-            "user:password@ before the number. In a password or a path, write / as %2F, ? as %3F and @ as %40."
+            "user:password@ before the number. In a password or path, write / as %2F, ? as %3F and @ as %40."
         )
     scheme = (parts["scheme"] or "http").lower()
     if scheme not in _SCHEMES:

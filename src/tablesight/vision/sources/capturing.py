@@ -27,7 +27,7 @@ _DARKEST = 20  # video's black is 16
 
 
 class Feed(ABC):
-    """A device, used by one thread. Its methods raise `NoPictureError`, and it is then closed and reopened."""
+    """A device, used by one thread. After a `NoPictureError`, it is closed and opened again."""
 
     kind: Kind
     name: str
@@ -78,7 +78,6 @@ class CapturingSource(Source):
     def start(self) -> None:
         if self._thread is not None and not self._stop.is_set():
             return
-        super().start()
         self._stop = threading.Event()
         self._thread = threading.Thread(
             target=self._run, args=(self._stop, self._thread), name="capture", daemon=True
@@ -94,6 +93,7 @@ class CapturingSource(Source):
     def _run(self, stop: threading.Event, earlier: threading.Thread | None) -> None:
         if earlier is not None:
             earlier.join()
+            self._slot.clear()
         while not stop.is_set():
             try:
                 try:

@@ -14,6 +14,9 @@ import cv2
 
 from tablesight.vision.sources.problems import Problem
 
+# FFmpeg can print an address, password and all. This is read once, at its first use, so it is set on import.
+os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
+
 
 @dataclass(frozen=True)
 class CameraInfo:
@@ -55,8 +58,7 @@ class Machine:
         return bool(cv2.videoio_registry.hasBackend(cv2.CAP_FFMPEG))
 
     def capture(self, target: int | str, backend: int, options: Sequence[int] = ()) -> Capture:
-        # Both libraries can print an address, password and all, and would fill the terminal at each retry.
-        os.environ["OPENCV_FFMPEG_LOGLEVEL"] = "-8"
+        # OpenCV would fill the terminal with a warning at each retry.
         cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
         return cv2.VideoCapture(target, backend, list(options))
 

@@ -31,7 +31,8 @@ class Slot:
         self._frame: Frame | None = None
         self._count = 0
         self._readers = 0
-        self._taken = self._outdated = self._closed = False
+        self._wakings = 0
+        self._taken = self._outdated = False
 
     @property
     def wanted(self) -> bool:
@@ -55,9 +56,9 @@ class Slot:
         with self._changed:
             self._frame = None
 
-    def set_closed(self, closed: bool) -> None:
+    def wake_readers(self) -> None:
         with self._changed:
-            self._closed = closed
+            self._wakings += 1
             self._changed.notify_all()
 
     def take(self, after: int, timeout: float) -> Frame | None:
@@ -66,8 +67,9 @@ class Slot:
 
         with self._changed:
             self._readers += 1
+            wakings = self._wakings
             try:
-                self._changed.wait_for(lambda: self._closed or is_new(), timeout)
+                self._changed.wait_for(lambda: self._wakings != wakings or is_new(), timeout)
             finally:
                 self._readers -= 1
             # A reader that leaves empty-handed will be back, so it too counts as wanting the next one.
@@ -93,11 +95,11 @@ class Source:
         return None
 
     def start(self) -> None:
-        self._slot.set_closed(False)
+        """Begins to read. Calling it again does nothing."""
 
     def stop(self) -> None:
         """Lets the device go, and wakes anyone who waits for a frame."""
-        self._slot.set_closed(True)
+        self._slot.wake_readers()
 
     def next_frame(self, after: int, timeout: float) -> Frame | None:
         """The newest frame, once its number is above `after`. None if `timeout` seconds bring none."""

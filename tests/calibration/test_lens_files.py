@@ -1,0 +1,128 @@
+import io
+import json
+import pickle
+import random
+from contextlib import suppress
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from tablesight.calibration.lens import Lens
+from tablesight.calibration.lens_files import read_lens_file
+from tablesight.errors import BadInputError
+
+MATRIX = np.array([[900.5, 0, 640.25], [0, 901, 355], [0, 0, 1]])
+TERMS = np.array([[0.1, -0.2, 1e-05, 0.002, 0.05]])
+LENS = Lens((900.5, 901), (640.25, 355), (0.1, -0.2, 1e-05, 0.002, 0.05), (1280, 720))
+ROS = """image_width: 1280
+image_height: 720
+camera_name: desk
+camera_matrix:
+  rows: 3
+  cols: 3
+  data: [900.5, 0, 640.25, 0, 901, 355, 0, 0, 1]
+distortion_model: plumb_bob
+distortion_coefficients:
+  rows: 1
+  cols: 5
+  data: [0.1, -0.2, 1e-05, 0.002, 0.05]
+"""
+
+
+def from_opencv(suffix, **more):
+    storage = cv2.FileStorage(suffix, cv2.FILE_STORAGE_WRITE | cv2.FILE_STORAGE_MEMORY)
+    values = {"image_width": 1280, "image_height": 720, "camera_matrix": MATRIX, "dist_coeffs": TERMS}
+    for key, value in (values | more).items():
+        storage.write(key, value)
+    return storage.releaseAndGetString()
+
+
+def as_json(**changes):
+    return json.dumps({"cameraMatrix": MATRIX.tolist(), "distCoeffs": TERMS.tolist()} | changes)
+
+
+def as_npz(**more):
+    file = io.BytesIO()
+    np.savez(file, **{"mtx": MATRIX, "dist": TERMS, "image_size": (1280, 720)} | more)
+    return file.getvalue()
+
+
+SOUND = {
+    "OpenCV YAML": from_opencv(".yml"),
+    "OpenCV's old header": "%YAML:1.0\n" + ROS.replace("matrix:", "matrix: !!opencv-matrix"),
+    "OpenCV XML": from_opencv(".xml", fisheye_model=0),
+    "OpenCV JSON": from_opencv(".json"),
+    "ROS": ROS,
+    "Notepad": ROS.replace("\n", "\r\n").encode("utf-16"),
+    "JSON": as_json(resolution={"width": 1280, "height": 720}),
+    "by columns": as_json(cameraMatrix=MATRIX.T.tolist(), imageSize=[1280, 720]),
+    "npz": as_npz(),
+    "npz with pickled views": as_npz(rvecs=np.array([{}, {}])),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        path = tmp_path / "Linse für zwei.dat"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_lens_file(path)
+
+    return read
+
+
+@pytest.mark.parametrize("kind", SOUND)
+def test_every_format_gives_the_same_lens(read, kind):
+    assert read(SOUND[kind]) == LENS
+
+
+def test_the_size_is_optional(read):
+    assert read(as_json()) == replace(LENS, picture_size=None)
+
+
+def test_four_terms_are_taken_only_where_they_are_known_not_to_be_a_fisheyes(read):
+    terms = [0.1, -0.2, 0.01, 0.02]
+    assert read(as_json(distCoeffs=terms, distortion_model="radtan")).distortion == (*terms, 0)
+    with pytest.raises(BadInputError, match="fisheye"):
+        read(as_json(distCoeffs=terms))
+
+
+@pytest.mark.parametrize(
+    ("content", "why"),
+    [
+        (ROS.replace("plumb_bob", "equidistant"), "fisheye"),
+        (from_opencv(".xml", fisheye_model=1), "fisheye"),
+        ("", "no camera_matrix"),
+        (as_json(distCoeffs=None), "no distortion_coefficients"),
+        (as_json(distCoeffs=[0] * 7), "7 distortion"),
+        (as_json(distCoeffs=[float("nan")] * 5), "NaN"),
+        (as_json(cameraMatrix=[1, 2]), "2 numbers"),
+        (as_json(cameraMatrix=np.eye(3).tolist()), "not of the form"),
+        (as_json(imageSize=[320, 240]), "outside"),
+        (as_json(imageSize=[1280.5, 720]), "picture size"),
+        (ROS.replace("900.5", "900,5"), "10 numbers"),
+        (ROS[:100], "damaged"),
+        (as_npz()[:200], "damaged"),
+        (as_npz(mtx=np.array([{}])), "damaged"),
+        (pickle.dumps({"mtx": 1}), "pickle"),
+        ("camera_matrix: &again [*again]", "damaged|other than numbers"),
+        ("[" * 5000, "damaged"),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
+)
+def test_a_bad_file_names_the_cause_and_the_cure(read, content, why):
+    with pytest.raises(BadInputError, match=rf"zwei\.dat .*({why}).*tablesight lens"):
+        read(content)
+
+
+def test_random_damage_gives_a_lens_or_a_message(read):
+    rng = random.Random(4)
+    for sound in SOUND.values():
+        for _ in range(40):
+            data = bytearray(sound if isinstance(sound, bytes) else sound.encode())
+            at = rng.randrange(len(data))
+            data[at : at + rng.randrange(9)] = bytes([rng.choice(b"[]{}<>:,.-e0 \n\xff")])
+            with suppress(BadInputError):
+                assert min(read(bytes(data)).focal) > 1
