@@ -2,6 +2,7 @@
 
 import math
 import secrets
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -13,13 +14,15 @@ from tablesight.calibration.camera import Camera, Floats
 from tablesight.calibration.fit import Fit, fit_camera
 from tablesight.calibration.layout import Layout
 from tablesight.calibration.lens import CameraHints, LearntLens
-from tablesight.calibration.marks import FREE, LOG_PIECE_SCALE, LOG_PRINT_SCALE, STRETCH, Mark, Marks, solve_poses
+from tablesight.calibration.marks import CARD_TILT, CARD_TURN, MAT_TURN, FREE, LOG_PIECE_SCALE, LOG_PRINT_SCALE, STRETCH, Mark, Marks, solve_poses
 from tablesight.calibration.priors import Prior, lens_values, priors_for
 from tablesight.errors import CalibrationError
 
 _FALSE_ALARMS = 2e-4
 _AS_LIKELY = 6.0  # in chi-square: explanations this close can't be told apart
-_MOST_DOUBTS = 5
+_GUESSES = ("learnt", "exif", "mat")
+_FALSE_ALARMS_ON_GUESSES = 0.01
+_MOST_DOUBTS = 7
 _SCALE_WORTH_ASKING = 0.02
 _TYPICAL_MISFIT = 4.35  # the median chi-square of five degrees
 _ROUGHEST = 25
@@ -70,8 +73,8 @@ def _calibrate(layout: Layout, marks: list[Mark], hints: CameraHints, picture_si
     doubted: frozenset[str] = frozenset()
     rivals: list[list[str]] = []
     while True:
-        priors = priors_for(hints, picture_size, doubted)
-        trusted = [replace(mark, spread=_loose(mark, layout)) if _name(mark) in doubted else mark for mark in marks]
+        priors = priors_for(hints, replace(plain, values=start[: cam.CAMERA_VALUES]), doubted)
+        trusted = [_as_trusted(mark, doubted, layout) for mark in marks]
         template = plain
         if hints.lens and any(prior.name == "lens file" for prior in priors):
             template = replace(plain, further_distortion=hints.lens.distortion[5:])
@@ -83,8 +86,8 @@ def _calibrate(layout: Layout, marks: list[Mark], hints: CameraHints, picture_si
             raise _no_fit()
         best = max(relief - limit for _, relief, limit in suspects)
         names = [name for name, relief, limit in suspects if relief - limit > best - _AS_LIKELY - 0.02 * best]
-        # A remembered lens or a photo's own focal length costs little to drop, so that is tried first.
-        names = [name for name in names if name in ("learnt", "exif")] or names
+        # What nobody vouched for is dropped first, and without a word.
+        names = [name for name, relief, limit in suspects if name in _GUESSES and relief > limit] or names
         rivals.append(names)
         doubted |= set(names)
     warnings = [*_doubts(rivals, fit, layout, hints), *_questions(fit, hints, doubted)]
@@ -93,6 +96,12 @@ def _calibrate(layout: Layout, marks: list[Mark], hints: CameraHints, picture_si
 
 def _name(mark: Mark) -> str:
     return f"anchor {mark.number}" if mark.anchor else ""
+
+
+def _as_trusted(mark: Mark, doubted: frozenset[str], layout: Layout) -> Mark:
+    if "mat" in doubted and mark.spread[2] == MAT_TURN:
+        mark = replace(mark, spread=(*mark.spread[:2], CARD_TURN), tilt=CARD_TILT)
+    return replace(mark, spread=_loose(mark, layout)) if _name(mark) in doubted else mark
 
 
 def _loose(mark: Mark, layout: Layout) -> tuple[float, float, float]:
@@ -104,7 +113,7 @@ def _loose(mark: Mark, layout: Layout) -> tuple[float, float, float]:
 def _judge_noise(marks: list[Mark], layout: Layout, template: Camera) -> tuple[Floats, float, Floats]:
     """Measures the noise from the tags' shapes alone, so that a wrong anchor or hint can't pass for it."""
     loose = Marks([replace(mark, spread=_loose(mark, layout)) for mark in marks])
-    priors = priors_for(CameraHints(), template.picture_size, frozenset({"piece tags"}))
+    priors = priors_for(CameraHints(), template, frozenset({"piece tags"}))
     unknowns, roughness, each = layout.start, 1.0, np.full(len(marks), 2.0)
     for _ in range(3):
         fit = fit_camera(loose, priors, unknowns, template, each)
@@ -126,19 +135,22 @@ def _judge_noise(marks: list[Mark], layout: Layout, template: Camera) -> tuple[F
 
 def _suspects(fit: Fit, marks: list[Mark], priors: list[Prior]) -> Iterator[tuple[str, float, float]]:
     """Each thing that could be wrong, how much better the fit is without it, and how much is chance."""
+    freedoms: dict[str, list[Floats]] = defaultdict(list)
     for i, mark in enumerate(marks):
         if mark.anchor:
-            known = np.array(mark.spread) < FREE
-            freedom = np.zeros((len(fit.errors), known.sum()))
-            freedom[8 * i : 8 * i + 8] = fit.by_pose[i][:, known]
-            yield _name(mark), fit.relief(freedom), float(chdtri(known.sum(), _FALSE_ALARMS))
+            columns = np.zeros((3, len(fit.errors)))
+            columns[:, 8 * i : 8 * i + 8] = fit.by_pose[i].T
+            freedoms[_name(mark)].extend(columns[np.array(mark.spread) < FREE])
+            if mark.spread[2] == MAT_TURN:
+                freedoms["mat"].append(columns[2])
     row = 8 * len(marks)
     for prior in priors:
-        count = len(prior.target)
         if prior.name:
-            freedom = np.eye(len(fit.errors), count, -row)
-            yield prior.name, fit.relief(freedom), float(chdtri(count, _FALSE_ALARMS))
-        row += count
+            freedoms[prior.name].extend(np.eye(len(prior.target), len(fit.errors), row))
+        row += len(prior.target)
+    for name, freedom in freedoms.items():
+        chance = _FALSE_ALARMS_ON_GUESSES if name in _GUESSES else _FALSE_ALARMS
+        yield name, fit.relief(np.array(freedom).T), float(chdtri(len(freedom), chance))
 
 
 def _doubts(rivals: list[list[str]], fit: Fit, layout: Layout, hints: CameraHints) -> Iterator[str]:

@@ -9,12 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tablesight.calibration.camera import Floats
-from tablesight.calibration.marks import FREE, LOG_PRINT_SCALE, Mark
+from tablesight.calibration.marks import ANCHOR_OFFSET, CARD_TURN, FREE, LOG_PRINT_SCALE, Mark
 from tablesight.calibration.survey import Survey, survey
 from tablesight.errors import CalibrationError
-
-ANCHOR_OFFSET = 0.02  # inches
-ANCHOR_TURN = math.radians(1)
 
 _QUARTER = math.pi / 2
 # Beyond these, no printer and no careless card explains a difference from the typed size.
@@ -131,4 +128,4 @@ def _on_the_rim(card: Mark, spot: complex, size: tuple[float, float], inset: flo
     at = np.where(flush, rim, seen)
     inward = flush * np.where(far, -inset, inset)
     spread = np.where(flush, ANCHOR_OFFSET, FREE[0])
-    return replace(card, at=(at[0], at[1]), inset=(inward[0], inward[1]), spread=(spread[0], spread[1], ANCHOR_TURN))
+    return replace(card, at=(at[0], at[1]), inset=(inward[0], inward[1]), spread=(spread[0], spread[1], CARD_TURN))

@@ -24,7 +24,10 @@ UNKNOWNS = CAMERA_VALUES + 4
 FREE = (30.0, 30.0, 3.0)
 """A `spread` that says nothing."""
 
-_ANCHOR_TILT = math.radians(0.3)
+# How far a tag is likely to be from its place, from square and from level, as standard deviations.
+ANCHOR_OFFSET = 0.02
+CARD_TURN, CARD_TILT = math.radians(1), math.radians(0.3)
+MAT_TURN, MAT_TILT = math.radians(0.1), math.radians(0.1)
 _PIECE_TILT = math.radians(1.0)
 _OWN_SIZE = 0.001
 
@@ -44,6 +47,7 @@ class Mark:
     facing: float = 0.0
     spread: tuple[float, float, float] = FREE
     """Standard deviations of the expected x, y and facing, in inches and radians."""
+    tilt: float = _PIECE_TILT
 
 
 def poses_of(points: Floats) -> Floats:
@@ -72,8 +76,8 @@ class Marks:
     def __init__(self, marks: Sequence[Mark]) -> None:
         self.probes = np.array([mark.probes for mark in marks])
         self.covariance = np.array([mark.covariance for mark in marks])
-        self.size, self.z, self.z_spread, self.facing = np.array(
-            [(mark.size, mark.z, mark.z_spread, mark.facing) for mark in marks]
+        self.size, self.z, self.z_spread, self.facing, self.tilt = np.array(
+            [(mark.size, mark.z, mark.z_spread, mark.facing, mark.tilt) for mark in marks]
         ).T
         self.anchor = np.array([mark.anchor for mark in marks])
         self.at = np.array([mark.at for mark in marks])
@@ -101,9 +105,8 @@ class Marks:
         by_unknown[..., LOG_PRINT_SCALE] = by_size
         by_unknown[..., LOG_PIECE_SCALE] = by_size * ~self.anchor[:, None]
 
-        tilt = np.where(self.anchor, _ANCHOR_TILT, _PIECE_TILT)[:, None, None]
         by_tilt = (up[..., None] * arms[:, :, None]).reshape(count, 8, 2)
-        crooked = np.concatenate([by_tilt * tilt, by_size[..., None] * _OWN_SIZE], axis=-1)
+        crooked = np.concatenate([by_tilt * self.tilt[:, None, None], by_size[..., None] * _OWN_SIZE], axis=-1)
         return Linearised(
             misfit=(self.probes - pixels).reshape(count, 8),
             by_unknown=by_unknown,

@@ -4,25 +4,22 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.linalg import block_diag
 
 from tablesight.calibration import camera as cam
-from tablesight.calibration.camera import Floats
+from tablesight.calibration.camera import Camera, Floats
 from tablesight.calibration.lens import CameraHints, Lens
 from tablesight.calibration.marks import LOG_PIECE_SCALE, LOG_PRINT_SCALE, STRETCH, UNKNOWNS
 
 _HALF_DIAGONAL_35MM = 43.27 / 2
 _TAPE = 0.35  # inches: nobody knows quite where in a camera its lens is
+_TYPED_SIZE = 0.0004  # as a share: a 4 ft side read off a tape to the nearest sixteenth
 USUAL_LOG_FOCAL = math.log(1.3)
 
-# One standard deviation of each way in which lenses differ, over focal length, aspect, centre and
-# k1, k2, p1, p2, k3. Barrel and moustache distortion each move all three radial terms together.
-_BARREL = [0, 0, 0, 0, 0.12, -0.045, 0, 0, 0.008]
-_MOUSTACHE = [0, 0, 0, 0, -0.02, 0.05, 0, 0, -0.025]
-_LENS_WAYS = np.array([_BARREL, _MOUSTACHE, *np.diag([0.45, 0.001, 0.025, 0.025, 0.02, 0.01, 0.001, 0.001, 0.008])])
-_ANY_LENS = _LENS_WAYS.T @ _LENS_WAYS
-_LENS_FILE = 0.05**2 * _ANY_LENS
-_LENS_FILE[0, 0] = 0.006**2
-_LENS_FILE += np.diag([0, 0.001, 0.004, 0.004, 0, 0, 0.0003, 0.0003, 0]) ** 2
+# Standard deviations of focal length, aspect, centre, and k1, k2, p1, p2, k3.
+_LENS_FILE = np.diag([0.006, 0.0015, 0.005, 0.005, 0.008, 0.008, 0.0007, 0.0007, 0.006]) ** 2
+_RADIAL = [cam.DISTORTION.start + term for term in (0, 1, 4)]
+_UNEVEN = [*range(cam.LOG_ASPECT, cam.CENTRE.stop), cam.DISTORTION.start + 2, cam.DISTORTION.start + 3]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,25 +31,25 @@ class Prior:
     target: Floats
 
 
-def _prior(name: str, which: int | slice, mean: Floats | float, covariance: Floats | float) -> Prior:
+def _prior(name: str, which: int | slice | list[int], mean: Floats | float, covariance: Floats | float) -> Prior:
     whiten = np.linalg.inv(np.linalg.cholesky(np.atleast_2d(covariance)))
     return Prior(name, whiten @ np.atleast_2d(np.eye(UNKNOWNS)[which]), whiten @ np.atleast_1d(mean))
 
 
-def priors_for(hints: CameraHints, picture_size: tuple[int, int], doubted: frozenset[str]) -> list[Prior]:
+def priors_for(hints: CameraHints, rough: Camera, doubted: frozenset[str]) -> list[Prior]:
     """A prior whose name is `doubted` is left out, or made loose if the fit can't do without it."""
+    picture_size = rough.picture_size
     priors = [
         _prior("", LOG_PRINT_SCALE, 0.0, 0.03**2),
         _prior("piece tags", LOG_PIECE_SCALE, 0.0, (0.1 if "piece tags" in doubted else 0.002) ** 2),
-        _prior("size", STRETCH, np.zeros(2), np.eye(2) * (0.02 if "size" in doubted else 1e-5) ** 2),
+        _prior("size", STRETCH, np.zeros(2), np.eye(2) * (0.02 if "size" in doubted else _TYPED_SIZE) ** 2),
     ]
     if hints.height and "height" not in doubted:
         priors.append(_prior("height", cam.LOG_HEIGHT, math.log(hints.height), (_TAPE / hints.height) ** 2))
     if hints.lens and "lens file" not in doubted and (values := lens_values(hints.lens, picture_size)) is not None:
         return [*priors, _prior("lens file", cam.LENS, values, _LENS_FILE)]
 
-    usual = np.array([USUAL_LOG_FOCAL, *np.zeros(8)])
-    priors.append(_prior("usual lens", cam.LENS, usual, _ANY_LENS * (25 if "usual lens" in doubted else 1)))
+    priors += _any_lens(rough, doubted)
     if hints.focal_35mm and "exif" not in doubted:
         priors.append(_prior("exif", cam.LOG_FOCAL, math.log(hints.focal_35mm / _HALF_DIAGONAL_35MM), 0.04**2))
     if hints.learnt and hints.learnt.picture_size == picture_size and "learnt" not in doubted:
@@ -60,6 +57,24 @@ def priors_for(hints: CameraHints, picture_size: tuple[int, int], doubted: froze
         covariance = 4 * np.array(hints.learnt.covariance) + _LENS_FILE
         priors.append(_prior("learnt", cam.LENS, np.array(hints.learnt.values), covariance))
     return priors
+
+
+def _any_lens(rough: Camera, doubted: frozenset[str]) -> list[Prior]:
+    # Barrel lenses lie along one curve in k1, k2 and k3, which is taken as straight near the rough fit.
+    k1 = min(float(rough.values[cam.DISTORTION.start]), -0.1)
+    along = np.array([1, 2.6 * k1, 3 * k1**2])
+    mean = np.array([k1, 1.3 * k1**2, k1**3]) - k1 * along
+    moustache = np.array([-0.02, 0.05, -0.025]) * (1 + 4 * k1**2)
+    radial = 0.15**2 * np.outer(along, along) + np.outer(moustache, moustache) + np.diag([0.02, 0.015, 0.01]) ** 2
+    # Very wide lenses are also further off centre and further from the model.
+    wide = 1 + 10 * k1**2
+    spreads = np.array([0.001, 0.025, 0.025, 0.001, 0.001]) * wide
+    if "odd lens" in doubted:
+        spreads, radial = np.array([0.015, 0.15, 0.15, 0.004, 0.004]), 6 * radial
+    return [
+        _prior("", cam.LOG_FOCAL, USUAL_LOG_FOCAL, 0.45**2),
+        _prior("odd lens", _UNEVEN + _RADIAL, np.array([*np.zeros(5), *mean]), block_diag(*spreads**2, radial)),
+    ]
 
 
 def lens_values(lens: Lens, picture_size: tuple[int, int]) -> Floats | None:

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Mapping
 
-from tablesight.calibration.layout import ANCHOR_OFFSET, ANCHOR_TURN, Layout, lay_cards, lay_listed
-from tablesight.calibration.marks import FREE, Mark
+from tablesight.calibration.layout import Layout, lay_cards, lay_listed
+from tablesight.calibration.marks import ANCHOR_OFFSET, CARD_TILT, FREE, MAT_TILT, MAT_TURN, Mark
 from tablesight.errors import CalibrationError
 from tablesight.tabletop.table import CORNER_TAGS, EDGE_TAGS, Anchor, Table
 from tablesight.vision.tags.sighting import Sighting
@@ -48,10 +48,11 @@ def _too_few(table: Table, seen: set[int], needed: set[int]) -> str:
 
 
 def _card(table: Table, sighting: Sighting) -> Mark:
-    return Mark(sighting.number, sighting.probes, sighting.covariance, table.anchor_size, _CARD_THICKNESS, anchor=True)
+    return Mark(sighting.number, sighting.probes, sighting.covariance, table.anchor_size, _CARD_THICKNESS, anchor=True, tilt=CARD_TILT)
 
 
 def _listed(anchor: Anchor, sighting: Sighting) -> Mark:
+    """One with a `facing` is taken as part of a printed mat, unless the fit finds it crooked."""
     return Mark(
         anchor.tag,
         sighting.probes,
@@ -60,5 +61,6 @@ def _listed(anchor: Anchor, sighting: Sighting) -> Mark:
         anchor=True,
         at=anchor.at,
         facing=math.radians(anchor.facing or 0),
-        spread=(ANCHOR_OFFSET, ANCHOR_OFFSET, FREE[2] if anchor.facing is None else ANCHOR_TURN),
+        spread=(ANCHOR_OFFSET, ANCHOR_OFFSET, FREE[2] if anchor.facing is None else MAT_TURN),
+        tilt=CARD_TILT if anchor.facing is None else MAT_TILT,
     )

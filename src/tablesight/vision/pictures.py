@@ -24,6 +24,7 @@ LARGEST_FILE = 200 * MEGABYTE
 # Left to itself, Pillow tries every format that it knows, and hands PostScript to an outside program.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "JPEG2000", "PPM", "HEIF")
 _HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"mif1", b"msf1")
+_STRIP = 48  # rows
 _FOCAL_RANGE = (8, 400)  # millimetres; cameras write 0 for "unknown"
 
 # Pillow warns of odd EXIF, which is harmless, and of sizes that are refused here anyway.
@@ -129,12 +130,22 @@ def _upright(image: Image.Image) -> Image.Image:
 def _blue_green_red(image: Image.Image) -> Pixels:
     if image.mode.startswith(("I", "F")):
         # Pillow would clip deep grey to white. Cameras also put 10 or 12 bits into 16, so go by the content.
-        deep = np.nan_to_num(np.asarray(image, np.float32), posinf=0).clip(min=0)
-        white = next((2**bits - 1 for bits in (1, 8, 10, 12, 14, 16) if deep.max() < 2**bits), deep.max())
+        deep = np.array(image, np.float32)
+        np.nan_to_num(deep, copy=False, posinf=0).clip(min=0, out=deep)
+        peak = float(deep.max())
+        white = next((2**bits - 1 for bits in (1, 8, 10, 12, 14, 16) if peak < 2**bits), peak)
         return np.asarray(cv2.cvtColor(cv2.convertScaleAbs(deep, alpha=255 / white), cv2.COLOR_GRAY2BGR))
+    pixels = np.empty((image.height, image.width, 3), np.uint8)
+    # In strips, since each step makes a copy, and a whole photo's copies would fill the memory.
+    for top in range(0, image.height, _STRIP):
+        strip = image.crop((0, top, image.width, min(top + _STRIP, image.height)))
+        cv2.cvtColor(np.asarray(_on_paper(strip)), cv2.COLOR_RGB2BGR, dst=pixels[top : top + _STRIP])
+    return pixels
+
+
+def _on_paper(image: Image.Image) -> Image.Image:
     if image.has_transparency_data:
         # Tags are printed on white, and a drawing of one often leaves the paper transparent.
         ink, image = image.convert("RGBA"), Image.new("RGB", image.size, "white")
         image.paste(ink, mask=ink)
-    colours = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
-    return np.asarray(cv2.cvtColor(colours, cv2.COLOR_RGB2BGR))
+    return image if image.mode == "RGB" else image.convert("RGB")

@@ -17,6 +17,7 @@ from tablesight.vision.footing import Footing, find_footing
 from tablesight.vision.locating import TagRay, mark_of
 from tablesight.vision.tags.sighting import Sighting
 
+_UNSURE_HEIGHT = 0.015  # as a share of it; a tape does no better than about half this
 _WORTH_A_HEIGHT = 0.03  # inches of standard deviation
 
 
@@ -94,12 +95,13 @@ def place_tool(table: Table, calibration: Calibration, sighting: Sighting, terra
     return find_footing(tool, TagRay(calibration, tag, sighting), [*fixed_terrain(table), *terrain], ()).place
 
 
-def camera_height_advice(calibration: Calibration, hints: CameraHints, highest_tag: float) -> Iterator[str]:
+def camera_height_advice(calibration: Calibration, hints: CameraHints, standings: Sequence[Standing]) -> Iterator[str]:
     """From straight above, a flat table can't tell a far camera from a wide lens, and raised tags need to know."""
     camera = calibration.camera
+    highest_tag = max((s.place.z + s.piece.tag.height for s in standings if s.piece.tag), default=0.0)
     farthest = float(np.hypot(*np.maximum(camera.position[:2], calibration.size - camera.position[:2])))
     share = float(np.linalg.norm(calibration.fit.causes[LOG_HEIGHT]))
-    if hints.height is None and share * highest_tag * farthest / camera.position[2] > _WORTH_A_HEIGHT:
+    if hints.height is None and share > _UNSURE_HEIGHT and share * highest_tag * farthest / camera.position[2] > _WORTH_A_HEIGHT:
         yield (
             "The camera's height can't be told from this view, so raised tags have wider errors. "
             "Measure from the table to the lens, and give it as `camera.height`."

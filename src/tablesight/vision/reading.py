@@ -25,7 +25,7 @@ class Reading:
     mirrored: bool
     sightings: dict[int, Sighting]
     """The tags that were seen once, in the picture flipped back if it was mirrored."""
-    doubled: set[int]
+    doubled: list[Sighting]
     placing: Placing
 
 
@@ -34,16 +34,17 @@ def read_table(pixels: Pixels, table: Table, hints: CameraHints) -> Snapshot:
     calibration, footings = reading.placing.calibration, reading.placing.footings
     view = View(calibration, reading.mirrored)
     places = {key: footing.place for key, footing in footings.items() if footing.place}
-    terrain = [Standing(p, places[p.id]) for p in table.pieces if p.kind == "terrain" and p.id in places]
+    standings = [Standing(piece, places[piece.id]) for piece in table.pieces if piece.id in places]
+    terrain = [standing for standing in standings if standing.piece.kind == "terrain"]
     tools = {
         number: place_tool(table, calibration, reading.sightings[number], terrain)
         for number in tool_numbers(table) & reading.sightings.keys()
     }
-    highest = max((places[p.id].z + p.tag.height for p in table.pieces if p.tag and p.id in places), default=0.0)
+    doubled = seen_twice(reading.doubled)
     warnings = [
-        *view_warnings(table, view, set(reading.sightings) | reading.doubled),
-        *camera_height_advice(calibration, hints, highest),
-        *tag_warnings(table, set(reading.sightings), reading.doubled),
+        *view_warnings(table, view, set(reading.sightings) | doubled),
+        *camera_height_advice(calibration, hints, standings),
+        *tag_warnings(table, set(reading.sightings), doubled),
         *(footing.warning for footing in footings.values() if footing.warning),
     ]
     return Snapshot(
@@ -81,7 +82,8 @@ def read_tags(pixels: Pixels, table: Table, hints: CameraHints, *, explain: bool
     if real := _without_artwork(found, table, placing.calibration):
         found = real
         placing = place_all(table, seen_once(found), hints, picture_size)
-    return Reading(mirrored, seen_once(found), seen_twice(found), placing)
+    once = seen_once(found)
+    return Reading(mirrored, once, [sighting for sighting in found if sighting.number not in once], placing)
 
 
 def _either_way_round(reader: TagReader, pyramid: Pyramid, table: Table) -> tuple[bool, Pyramid, list[Sighting]]:
@@ -138,6 +140,6 @@ def tag_warnings(table: Table, once: set[int], twice: set[int]) -> Iterator[str]
     pieces = tagged(table)
     for number in sorted(twice & (pieces.keys() | anchor_numbers(table))):
         owner = f" ({pieces[number].name})" if number in pieces else ""
-        yield f"Tag {number}{owner} is in the picture more than once, so neither is used. Take the spare away."
+        yield f"Tag {number}{owner} is in the picture more than once, and the camera won't guess which is right. Take the spare away."
     if strays := (once | twice) - pieces.keys() - anchor_numbers(table) - tool_numbers(table):
         yield f"No piece has tag {listed(strays)}, though the picture does. Add it to the table file if it is in play."

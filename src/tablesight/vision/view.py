@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
+import shapely
 from numpy.typing import NDArray
 
 from tablesight.calibration.calibrate import Calibration
@@ -45,6 +46,13 @@ class View:
         if self.mirrored:
             pixels[..., 0] = camera.picture_size[0] - 1 - pixels[..., 0]
         return np.where(camera.faces(points)[..., None], pixels, -1e4)
+
+    def rim(self) -> Floats:
+        """The table's edge, in the calibration's pixels."""
+        edge = shapely.get_coordinates(shapely.box(0, 0, *self.size).segmentize(max(self.size) / 12))
+        points = np.column_stack([edge, np.zeros(len(edge))])
+        camera = self.calibration.camera
+        return camera.project(points[camera.faces(points)]) if camera.faces(points).any() else np.zeros((1, 2))
 
     def pixels_per_inch(self, at: Point) -> float:
         slopes = self.calibration.camera.project_with_slopes(np.array([[*at, 0.0]]))[2][0, :, :2]

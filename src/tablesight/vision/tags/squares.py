@@ -14,11 +14,15 @@ _SHORTEST_OUTLINE = 32  # pixels
 _SMALLEST_LEVEL = 60  # pixels
 
 
+def grey_of(pixels: NDArray[np.uint8]) -> Grey:
+    return pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY))
+
+
 class Pyramid:
     """A grey picture and its halvings. A pixel of level n covers 2**n pixels each way."""
 
     def __init__(self, pixels: NDArray[np.uint8]) -> None:
-        self.grey: Grey = pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY))
+        self.grey = grey_of(pixels)
 
     @cached_property
     def levels(self) -> list[Grey]:

@@ -1,0 +1,69 @@
+"""`tablesight track`: what happens in a recording, by the tracker that the live camera uses."""
+
+from pathlib import Path
+
+import click
+
+from tablesight.errors import CalibrationError
+from tablesight.service.cli.output import json_option, plain, print_json
+from tablesight.service.tablefile import read_table_file
+from tablesight.tabletop.places import Place
+from tablesight.vision.changes import Change, travel
+from tablesight.vision.sources import read_recording
+from tablesight.vision.tracking import Tracker
+
+
+@click.command()
+@click.argument("table", type=click.Path(path_type=Path))
+@click.argument("video", type=click.Path(path_type=Path))
+@json_option
+def track(table: Path, video: Path, as_json: bool) -> None:
+    """Read a recording, and print a line for each thing that happens in it."""
+    file = read_table_file(table)
+    names = {piece.id: piece.name for piece in file.table.pieces}
+    tracker = Tracker(file.table, file.hints)
+    found = False
+    warned: set[str] = set()
+    for frame in read_recording(video):
+        for change in tracker.see(frame.pixels, frame.time):
+            if as_json:
+                print_json(_as_json(change, names))
+            else:
+                click.echo(plain(f"{change.time:7.1f} s  {_sentence(change, names)}"))
+        found = found or tracker.snapshot.view is not None
+        for warning in tracker.snapshot.warnings:
+            if warning not in warned:
+                warned.add(warning)
+                click.echo(f"Note: {plain(warning)}", err=True)
+    if not found:
+        raise CalibrationError(tracker.snapshot.problem)
+
+
+def _spot(place: Place) -> list[float]:
+    return [round(place.x, 4), round(place.y, 4)]
+
+
+def _as_json(change: Change, names: dict[str, str]) -> dict[str, object]:
+    line: dict[str, object] = {"time": round(change.time, 3), "event": change.event}
+    if change.piece:
+        line["name"] = names[change.piece]
+    if change.after:
+        line |= {"to": _spot(change.after), "facing": round(change.after.facing, 2) % 360}
+    if change.event == "moved" and change.before and change.after:
+        distance, error = travel(change.before, change.after)
+        line |= {"from": _spot(change.before), "distance": round(distance, 4), "error": round(error, 4)}
+    return line
+
+
+def _sentence(change: Change, names: dict[str, str]) -> str:
+    if not change.piece:
+        return "The camera moved."
+    name, after = names[change.piece], change.after
+    if after is None:
+        return f"{name} was taken off."
+    if change.event == "turned":
+        return f"{name} turned to face {round(after.facing) % 360}°."
+    if change.before is None:
+        return f"{name} is at {after.x:.2f}, {after.y:.2f}."
+    distance, error = travel(change.before, after)
+    return f"{name} moved {distance:.2f} ± {error:.2f} in, to {after.x:.2f}, {after.y:.2f}."

@@ -1,0 +1,48 @@
+"""Notices models that have been picked up, and those that haven't come back."""
+
+from collections.abc import Mapping
+
+from tablesight.tabletop.pieces import Standing
+from tablesight.vision.tracking.motion import Motion
+from tablesight.vision.tracking.roster import Entry, Roster
+from tablesight.vision.tracking.vacancy import Surroundings
+from tablesight.vision.tracking.watch import Watch
+from tablesight.vision.view import View
+
+CALM = 0.7
+"""Seconds of stillness on the whole table, after which a model that is gone isn't just on its way."""
+
+_LONGEST_CARRY = 8.0  # seconds
+_SETTLING = 1.5  # the hand that put a model down is gone by then
+_SCENERY = 4.0  # what lies still beside a model this long is no hand
+
+
+def look_for_gaps(roster: Roster, watches: Mapping[int, Watch], view: View, motion: Motion, time: float) -> None:
+    surveys = 3  # a frame, which spreads the work
+    for number, entry in roster.entries.items():
+        watch = watches.get(number)
+        if watch is None or entry.place is None or entry.removed:
+            continue
+        if watch.lost_at is not None:
+            _judge(entry, roster, motion, time)
+            continue
+        entry.empty_since = None
+        if surveys and _needs_survey(entry, watch, motion, time):
+            entry.surroundings, entry.surveyed_at = Surroundings(Standing(entry.piece, entry.place), view, motion), time
+            surveys -= entry.surveyed_at > watch.since
+
+
+def _needs_survey(entry: Entry, watch: Watch, motion: Motion, time: float) -> bool:
+    if entry.surroundings is None or entry.surveyed_at < watch.since:
+        return True
+    changed = motion.last_change(entry.surroundings.box)
+    return changed > entry.surveyed_at and time - changed > (0.3 if changed - watch.since < _SETTLING else _SCENERY)
+
+
+def _judge(entry: Entry, roster: Roster, motion: Motion, time: float) -> None:
+    if not (entry.surroundings and entry.surroundings.is_empty(motion)):
+        entry.empty_since = None
+    elif entry.empty_since is None:
+        entry.empty_since = time
+    elif time - entry.empty_since > _LONGEST_CARRY or (time - motion.stirred_at > CALM and not motion.arm_in_view()):
+        roster.remove(entry, time)

@@ -1,0 +1,94 @@
+"""Turns frames into snapshots and changes: finds the table, follows it, and finds it again when it is lost."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+
+from tablesight.calibration.lens import CameraHints
+from tablesight.errors import CalibrationError
+from tablesight.tabletop.places import Place
+from tablesight.tabletop.table import Table
+from tablesight.vision.changes import Change
+from tablesight.vision.reading import read_tags
+from tablesight.vision.snapshot import Snapshot
+from tablesight.vision.tracking.following import Following, LostError
+from tablesight.vision.tracking.roster import Roster
+from tablesight.vision.view import Pixels, unmirrored
+
+_RETRY = 0.4  # seconds
+_EXPLAIN_EVERY = 3.0
+_LONGEST_TICK = 0.5
+_ONE_BUMP = 2.0
+_LOST = "The camera has moved and can't find the table again. Get three anchors or more into view."
+
+
+class Tracker:
+    """`known` places, such as a saved game's, stand until the camera sees otherwise."""
+
+    def __init__(self, table: Table, hints: CameraHints, known: Mapping[str, Place] | None = None) -> None:
+        self._table, self._hints = table, hints
+        self._roster = Roster(table, known or {})
+        self._following: Following | None = None
+        self._problem: str | None = None
+        self._clock = 0.0
+        self._last_time: float | None = None
+        self._tried_at = self._explained_at = self._bumped_at = -_EXPLAIN_EVERY
+        self.snapshot = self._adrift()
+
+    def see(self, pixels: Pixels, time: float) -> list[Change]:
+        # The tracker's own clock stands still while the laptop sleeps, so no wait runs out unwatched.
+        if self._last_time is not None:
+            self._clock += min(max(time - self._last_time, 0), _LONGEST_TICK)
+        self._last_time = time
+        if self._following and self._following.view.calibration.camera.picture_size != pixels.shape[1::-1]:
+            self._following = None
+        if self._following and not self._problem:
+            try:
+                if self._following.see(unmirrored(pixels, self._following.view.mirrored), self._clock):
+                    self._bumped()
+            except LostError:
+                self._find(pixels)
+        elif self._clock - self._tried_at >= _RETRY:
+            self._find(pixels)
+        if self._following and not self._problem:
+            self.snapshot = self._following.snapshot(self._clock)
+        elif self.snapshot.problem != self._problem:
+            self.snapshot = self._adrift()
+        changes, self._roster.changes = self._roster.changes, []
+        return [replace(change, time=time) for change in changes]
+
+    def _bumped(self) -> None:
+        if self._clock - self._bumped_at > _ONE_BUMP:
+            self._roster.changes.insert(0, Change(self._clock, "camera-moved"))
+        self._bumped_at = self._clock
+
+    def _find(self, pixels: Pixels) -> None:
+        self._tried_at = self._clock
+        before = self._following
+        if before and self._problem:
+            with suppress(LostError):
+                if before.refit(unmirrored(pixels, before.view.mirrored), self._clock):
+                    self._bumped()
+                self._problem = None
+                return
+        explain = not before and self._clock - self._explained_at >= _EXPLAIN_EVERY
+        hints = replace(self._hints, learnt=before.learnt) if before else self._hints
+        try:
+            reading = read_tags(pixels, self._table, hints, explain=explain)
+        except CalibrationError as error:
+            # Trying every dictionary is slow, so what that says stands until the next time.
+            if explain:
+                self._explained_at, self._problem = self._clock, str(error)
+            elif before or not self._problem:
+                self._problem = _LOST
+            return
+        if before:
+            self._bumped()
+        self._problem = None
+        self._following = Following(self._table, hints, self._roster, reading, unmirrored(pixels, reading.mirrored), self._clock)
+
+    def _adrift(self) -> Snapshot:
+        entries = self._roster.entries.values()
+        places = {entry.piece.id: entry.place for entry in entries if entry.place}
+        removed = frozenset(entry.piece.id for entry in entries if entry.removed)
+        return Snapshot(places=places, hidden=frozenset(places), removed=removed, problem=self._problem)
