@@ -19,9 +19,11 @@ class NextTurn(Action):
         return ("turn",)
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
-        ended = {name: None for name in board.facts if name.startswith(facts.THIS_TURN)}
-        turn = board.turn + 1
-        return Outcome("turn", {**ended, "turn": turn}, f"Turn {turn} begins.")
+        return turn_begins(board.turn + 1, (name for name in board.facts if name.startswith(facts.THIS_TURN)))
+
+
+def turn_begins(turn: int, ended: Iterable[str] = ()) -> Outcome:
+    return Outcome("turn", {**dict.fromkeys(ended), "turn": turn}, f"Turn {turn} begins.")
 
 
 class Remove(Action):

@@ -2,6 +2,8 @@
 
 | Name | Value |
 |---|---|
+| `table` | The table file's document, and each piece's permanent id |
+| `size` | The table's size, if the picture shows it the other way round |
 | `turn` | The turn's number, once the game has started |
 | `place/ID` | Where the game has a piece, and whether the camera or a hand put it there |
 | `seen/ID` | The camera's place for it that the game has already taken account of |
@@ -16,6 +18,8 @@ from typing import Any, Literal
 from tablesight.tabletop.places import Doubt, Place
 
 THIS_TURN = "turn/"
+
+By = Literal["camera", "hand"]
 
 
 def place_of(piece: str) -> str:
@@ -57,5 +61,5 @@ def load_place(stored: Mapping[str, Any]) -> Place:
     return Place(stored["x"], stored["y"], stored["z"], stored["facing"], doubt)
 
 
-def placement(place: Place, by: Literal["camera", "hand"]) -> dict[str, Any]:
+def placement(place: Place, by: By) -> dict[str, Any]:
     return store_place(place) | {"by": by}

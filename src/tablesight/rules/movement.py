@@ -79,6 +79,7 @@ class OpenMovement:
     obstacles: Sequence[Standing]
     table_size: Point
     turn_cost: float = 0.0
+    """Inches for each 90 degrees."""
     climbs: bool = True
 
     @property
@@ -90,6 +91,9 @@ class OpenMovement:
         from tablesight.tabletop.routes import cheapest_route
 
         start = self.mover.place
+        no_way = Move(None, 0.0, self.allowance, False, [], via, start.facing if facing is None else facing)
+        if not all(0 <= x <= self.table_size[0] and 0 <= y <= self.table_size[1] for x, y in (*via, to.xy)):
+            return no_way
         slipped = to.error > 0 and math.dist(start.xy, to.xy) <= _PIVOT_SLIP
         if slipped and self.facing_matters and not via:
             to = replace(to, x=start.x, y=start.y)
@@ -104,7 +108,7 @@ class OpenMovement:
             climbs=self.climbs,
         )
         if route is None:
-            return Move(None, 0.0, self.allowance, False, [], via, start.facing if facing is None else facing)
+            return no_way
         verdict = "in" if self.allowance is None else within(route.cost, route.error, self.allowance)
         legal = None if verdict == "close" else verdict == "in"
         path = [(float(x), float(y)) for x, y in route.path]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 from pydantic import Field
 
@@ -71,7 +71,7 @@ def movement_of(board: Board, rules: RuleSet, unit: str, moving_too: Collection[
     if begun:
         mover = Standing(mover.piece, begun.start)
         others = (each.piece.id for each in board.units)
-        gone.update(id_ for id_ in others if board.changed.get(facts.move_of(id_), 0) > begun.since)
+        gone.update(id_ for id_ in others if board.changed.get(facts.place_of(id_), 0) > begun.since)
     return rules.movement(board.without(gone | {unit}), mover)
 
 
@@ -80,7 +80,7 @@ def move(
     rules: RuleSet,
     unit: str,
     to: Place,
-    by: Literal["camera", "hand"],
+    by: facts.By,
     *,
     keep_facing: bool = True,
     moving_too: Collection[str] = (),
@@ -90,7 +90,7 @@ def move(
     movement = movement_of(board, rules, unit, moving_too)
     if begun and is_back(begun.start, to, facing_matters=movement.facing_matters and keep_facing):
         back = to if by == "camera" else begun.start
-        return _withdrawn(unit, begun, facts.placement(back, by))
+        return withdrawn(unit, begun, facts.placement(back, by))
 
     via = begun.verdict.via if begun else ()
     verdict = movement.judge(to, via, to.facing if keep_facing else None)
@@ -124,7 +124,7 @@ def _logged(unit: Piece, made: OpenMove, effects: dict[str, Any]) -> Outcome:
     return Outcome("move", effects, text, (unit.id,), thread=made.thread(unit.id))
 
 
-def _withdrawn(unit: str, begun: OpenMove, placement: dict[str, Any]) -> Outcome:
+def withdrawn(unit: str, begun: OpenMove, placement: dict[str, Any]) -> Outcome:
     effects = {facts.place_of(unit): placement, facts.move_of(unit): None}
     return Outcome("move", effects, pieces=(unit,), thread=begun.thread(unit))
 
@@ -142,7 +142,7 @@ class _OnMove(Action):
             raise RefusedError(f"{name} has no move to change. Move it first.")
         return begun
 
-    def _by(self, board: Board) -> Literal["camera", "hand"]:
+    def _by(self, board: Board) -> facts.By:
         return "camera" if board.facts[facts.place_of(self.piece)]["by"] == "camera" else "hand"
 
 
@@ -158,7 +158,7 @@ class PutBack(_OnMove):
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         begun = self._move(board)
-        return _withdrawn(self.piece, begun, facts.placement(begun.start, self._by(board)))
+        return withdrawn(self.piece, begun, facts.placement(begun.start, self._by(board)))
 
 
 class Reroute(_OnMove):

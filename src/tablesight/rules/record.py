@@ -33,6 +33,7 @@ class Outcome:
 class Event:
     number: int
     time: str
+    turn: int
     outcome: Outcome
 
 
@@ -41,7 +42,6 @@ class Entry:
     """A line of the log."""
 
     event: Event
-    turn: int
     undone: bool = False
 
 
@@ -72,8 +72,7 @@ class Record:
 
         if outcome.undoes is not None:
             del self._reversals[outcome.undoes]
-            undone = self._entries[outcome.undoes]
-            self._entries[outcome.undoes] = Entry(undone.event, undone.turn, undone=True)
+            self._entries[outcome.undoes] = Entry(self._entries[outcome.undoes].event, undone=True)
         if outcome.thread is not None:
             earlier = self._threads.get(outcome.thread)
             if earlier is not None and earlier in self._reversals:
@@ -81,7 +80,7 @@ class Record:
                 del self._entries[earlier]
             self._threads[outcome.thread] = event.number
         if outcome.text is not None:
-            self._entries[event.number] = Entry(event, self.facts.get("turn", 0))
+            self._entries[event.number] = Entry(event)
             if not outcome.lasting:
                 self._reversals[event.number] = reversal
 

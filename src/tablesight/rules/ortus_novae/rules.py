@@ -14,7 +14,7 @@ from tablesight.rules.words import figure
 from tablesight.tabletop.pieces import Piece, Standing
 from tablesight.tabletop.plan_sight import plan_sight
 
-_INCHES_A_DEGREE = 1 / 90
+_INCHES_A_QUARTER_TURN = 1.0
 
 
 class OrtusNovae(RuleSet):
@@ -39,7 +39,9 @@ class OrtusNovae(RuleSet):
         others = [each for each in board.units if each.piece.id != unit.piece.id]
         obstacles = [*others, *(each for each in board.terrain if not each.piece.passable)]
         allowance = die_class(unit.piece)
-        return OpenMovement(unit, allowance, obstacles, board.table.size, _INCHES_A_DEGREE, climbs=False)
+        return OpenMovement(
+            unit, allowance, obstacles, board.table.size, _INCHES_A_QUARTER_TURN, climbs=False
+        )
 
 
 def _target(aim: Aim) -> Target:

@@ -1,0 +1,103 @@
+"""What the page says of a scene: questions, offers, notes and ghosts."""
+
+from collections.abc import Iterator
+
+from tablesight.rules import facts, moving
+from tablesight.rules.answers import Area, Line, Offer, Overlay, Prompt
+from tablesight.rules.common import NextTurn, Remove, Restore
+from tablesight.rules.moving import OpenMove
+from tablesight.rules.words import listed
+from tablesight.service.live.requests import Floor, Follow, Keep, floor_words, floors_for
+from tablesight.service.live.scene import SAME_FLOOR, Scene, Whereabouts
+from tablesight.service.live.tools import template_on
+from tablesight.tabletop.pieces import Piece, Standing
+
+
+def prompts(scene: Scene) -> list[Prompt]:
+    board = scene.board
+    of_places = (_question(scene, scene.whereabouts[id_]) for id_ in board.standings)
+    return [*scene.rules.prompts(board), *moving.questions(board, scene.rules), *filter(None, of_places)]
+
+
+def _question(scene: Scene, where: Whereabouts) -> Prompt | None:
+    piece = where.piece
+    if where.removed and where.noted and scene.board.turn:
+        doubt = "Is it a casualty?" if piece.kind == "unit" else "Has it been taken away?"
+        offers = [_removal(piece), Keep(piece=piece.id).offer("It's still in play")]
+        return Prompt(f"removed/{piece.id}", f"{piece.name} has left the table. {doubt}", piece.id, offers)
+    if scene.statuses[piece.id] == "ghost" and where.noted and "lined_up" in where.noted:
+        text = f"{piece.name} stands at the table's edge. Is it a casualty?"
+        offers = [_removal(piece), Follow(piece=piece.id).offer("It moved there")]
+        return Prompt(f"removed/{piece.id}", text, piece.id, offers)
+    if where.floors and where.agreed and piece.kind == "unit":
+        offers = [Floor(piece=piece.id, z=f.z).offer(floor_words(f.z).capitalize()) for f in where.floors]
+        return Prompt(f"floor/{piece.id}", f"Which floor is {piece.name} on?", piece.id, offers)
+    return None
+
+
+def _removal(piece: Piece) -> Offer:
+    return Remove(piece=piece.id).offer("Mark as a casualty" if piece.kind == "unit" else "Take off the list")
+
+
+def game_offers(scene: Scene) -> list[Offer]:
+    turn = NextTurn().offer("Next turn" if scene.board.turn else "Start the game")
+    return [turn, *scene.rules.offers(scene.board, None)]
+
+
+def piece_offers(scene: Scene, piece: Piece) -> list[Offer]:
+    board, status = scene.board, scene.statuses[piece.id]
+    if status == "out":
+        return [Restore(piece=piece.id).offer("Bring back")]
+    offers = list(scene.rules.offers(board, piece))
+    if status == "ghost":
+        offers.append(Follow(piece=piece.id).offer("Take the model's place"))
+    if piece.kind == "unit" and status != "missing" and piece.z is None:
+        z = board.standings[piece.id].place.z
+        others = (floor.z for floor in floors_for(scene, piece.id) if abs(floor.z - z) >= SAME_FLOOR)
+        offers += [Floor(piece=piece.id, z=z).offer(f"Stand it {floor_words(z)}") for z in others]
+    return [*offers, _removal(piece)]
+
+
+def note(scene: Scene, piece: Piece) -> str | None:
+    match scene.statuses[piece.id]:
+        case "provisional" if scene.whereabouts[piece.id].removed:
+            return "Its place is empty. This is where it was last seen."
+        case "provisional":
+            return "The camera can't see it now. This is where it was last seen."
+        case "lifted":
+            return "It has been picked up. This is where it stood."
+        case "ghost":
+            return "The game has it here, but the model stands elsewhere."
+        case "missing":
+            return "It has not been found. Show its tag to the camera, or place it on the map."
+        case "out":
+            return "It is a casualty." if piece.kind == "unit" else "It is off the list."
+    return None
+
+
+def warnings(scene: Scene) -> list[str]:
+    lost = [piece.name for piece in scene.board.missing if piece.kind == "terrain"]
+    if not lost:
+        return list(scene.snapshot.warnings)
+    cure = "Show its tag, place it on the map or take it off the list."
+    return [*scene.snapshot.warnings, f"No line of sight is certain, with {listed(lost)} not found. {cure}"]
+
+
+def overlays(scene: Scene) -> Iterator[Overlay]:
+    board = scene.board
+    yield from scene.rules.overlays(board)
+    moves = {id_: begun for id_ in board.standings if (begun := OpenMove.of(board, id_))}
+    latest = max(moves, key=lambda id_: board.changed[facts.move_of(id_)], default=None)
+    for id_, standing in board.standings.items():
+        begun, status, camera = moves.get(id_), scene.statuses[id_], scene.whereabouts[id_].camera
+        start = Standing(standing.piece, begun.start) if begun else standing
+        flagged = begun is not None and begun.too_far and scene.rules.questions_moves
+        if begun and (flagged or id_ == latest):
+            yield from begun.verdict.overlays
+        if status == "ghost" and camera:
+            yield Area("ghost", standing.outline)
+            yield Line("return", [camera.xy, standing.place.xy])
+        elif flagged or status == "lifted":
+            yield Area("ghost", start.outline)
+    if template := template_on(scene):
+        yield template.overlay

@@ -1,0 +1,82 @@
+"""Turns one source's frames into snapshots of one table."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Protocol
+
+from tablesight.calibration.lens import CameraHints, LearntLens
+from tablesight.errors import CalibrationError
+from tablesight.service.live.lenses import Lenses
+from tablesight.tabletop.places import Place
+from tablesight.tabletop.table import Table
+from tablesight.vision.reading import read_table
+from tablesight.vision.snapshot import Snapshot
+from tablesight.vision.sources import Frame, Source
+from tablesight.vision.view import Pixels
+
+# Seconds between saves of a lens that is still being refined.
+_KEEP_LENS_EVERY = 60.0
+
+
+class Tracking(Protocol):
+    @property
+    def snapshot(self) -> Snapshot: ...
+
+    def see(self, pixels: Pixels, time: float) -> object: ...
+
+
+TrackerFactory = Callable[[Table, CameraHints, Mapping[str, Place]], Tracking]
+
+
+def new_tracker(table: Table, hints: CameraHints, known: Mapping[str, Place]) -> Tracking:
+    from tablesight.vision.tracking import Tracker
+
+    return Tracker(table, hints, known)
+
+
+class Eyes:
+    """A picture is read whole; anything else goes through a tracker. `known` gives that its first places."""
+
+    def __init__(
+        self,
+        source: Source,
+        table: Table,
+        hints: CameraHints,
+        known: Callable[[], Mapping[str, Place]],
+        lenses: Lenses,
+        new_tracker: TrackerFactory,
+    ) -> None:
+        self._source, self._table, self._hints = source, table, hints
+        self._known, self._lenses, self._new_tracker = known, lenses, new_tracker
+        # Two recordings of one name may come from different cameras.
+        self._is_device = source.kind in ("camera", "stream")
+        self._tracker: Tracking | None = None
+        self._camera: tuple[str, tuple[int, int]] | None = None
+        self._kept: LearntLens | None = None
+        self._kept_at = 0.0
+
+    def look(self, frame: Frame) -> Snapshot:
+        if self._source.kind == "picture":
+            try:
+                return read_table(
+                    frame.pixels, self._table, replace(self._hints, focal_35mm=frame.focal_35mm)
+                )
+            except CalibrationError as error:
+                return Snapshot(problem=str(error))
+        camera = (self._source.name, (frame.pixels.shape[1], frame.pixels.shape[0]))
+        # Taken out while in use, so that a tracker which fails is not used again.
+        tracker, self._tracker = self._tracker, None
+        if tracker is None or camera != self._camera:
+            learnt = self._lenses.recall(*camera) if self._is_device else None
+            tracker = self._new_tracker(self._table, replace(self._hints, learnt=learnt), self._known())
+            self._camera, self._kept = camera, None
+        tracker.see(frame.pixels, frame.time)
+        self._tracker = tracker
+        self._keep_lens(tracker.snapshot.learnt, frame.time)
+        return tracker.snapshot
+
+    def _keep_lens(self, lens: LearntLens | None, time: float) -> None:
+        due = self._kept is None or time - self._kept_at >= _KEEP_LENS_EVERY
+        if self._is_device and due and lens is not None and lens != self._kept:
+            self._lenses.keep(self._source.name, lens)
+            self._kept, self._kept_at = lens, time

@@ -1,0 +1,65 @@
+"""What the writer publishes for pages to read, without a lock."""
+
+import threading
+from dataclasses import dataclass
+
+from tablesight.rules.board import RefusedError
+from tablesight.rules.record import Entry
+from tablesight.service.live.scene import Scene
+from tablesight.service.live.shots import Shot
+from tablesight.service.live.tools import Cue
+from tablesight.service.live.watcher import Health
+
+
+@dataclass(frozen=True, eq=False)
+class Play:
+    """An open table."""
+
+    name: str
+    demo: bool
+    scene: Scene
+    log: tuple[Entry, ...]
+    undoable: int | None
+    cue: Cue | None
+    trouble: str | None
+    """Why what the camera sees can't be saved."""
+
+
+@dataclass(frozen=True, eq=False)
+class Moment:
+    play: Play | None = None
+    camera: Health | None = None
+    shot: Shot | None = None
+
+    @property
+    def scene(self) -> Scene:
+        if self.play is None:
+            raise no_table()
+        return self.play.scene
+
+
+def no_table() -> RefusedError:
+    return RefusedError("No table is open. Open a table file on the laptop, or try the demo.")
+
+
+class Noticeboard:
+    """Holds the newest moment, and wakes those who wait for another."""
+
+    def __init__(self) -> None:
+        self.moment = Moment()
+        self.closed = False
+        self._changed = threading.Condition()
+
+    def publish(self, moment: Moment) -> None:
+        with self._changed:
+            self.moment = moment
+            self._changed.notify_all()
+
+    def close(self) -> None:
+        with self._changed:
+            self.closed = True
+            self._changed.notify_all()
+
+    def wait(self, after: Moment, timeout: float) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: self.closed or self.moment is not after, timeout)

@@ -1,0 +1,146 @@
+"""The actions that need the camera or the record as well as the rules, and the reading of any action."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from pydantic import Field
+
+from tablesight.errors import BadInputError
+from tablesight.rules import facts, moving
+from tablesight.rules.action import Request
+from tablesight.rules.board import RefusedError
+from tablesight.rules.common import COMMON_ACTIONS
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.words import figure
+from tablesight.service.live.scene import SAME_FLOOR, Scene
+from tablesight.tabletop.lengths import Length, Span
+from tablesight.tabletop.pieces import floors_at, stand
+from tablesight.tabletop.places import Place
+
+
+class Undo(Request):
+    type = "undo"
+
+    entry: int
+
+
+class NewGame(Request):
+    type = "new-game"
+
+
+class Placing(Request):
+    """Settles where a piece is."""
+
+    piece: str
+
+    def depends_on(self) -> Iterable[str]:
+        return facts.place_of(self.piece), facts.out(self.piece)
+
+    @abstractmethod
+    def resolve(self, scene: Scene) -> Outcome: ...
+
+
+class Drag(Placing):
+    type = "place"
+
+    to: tuple[Length, Length]
+    facing: float | None = Field(default=None, ge=-3600, le=3600)
+    slop: Span = 0.0
+
+    def destination(self, scene: Scene) -> Place:
+        board = scene.board
+        piece = board.piece(self.piece)
+        if board.is_out(piece.id):
+            raise RefusedError(f"{piece.name} is out of the game. Bring it back first.")
+        if not board.table.holds(Place(*self.to)):
+            raise BadInputError(
+                f"That spot is off the table. Put {piece.name} on it, or take it out of the game."
+            )
+        standing = board.standings.get(piece.id)
+        facing = self.facing if self.facing is not None else standing.place.facing if standing else 0.0
+        return stand(piece, replace(scene.tap(*self.to, self.slop), facing=facing % 360), board.terrain).place
+
+    def is_move(self, scene: Scene) -> bool:
+        standing = scene.board.standings.get(self.piece)
+        return bool(scene.board.turn) and standing is not None and standing.piece.kind == "unit"
+
+    def resolve(self, scene: Scene) -> Outcome:
+        board, to = scene.board, self.destination(scene)
+        if self.is_move(scene):
+            return moving.move(
+                board, scene.rules, self.piece, to, "hand", keep_facing=self.facing is not None
+            )
+        text = f"{board.piece(self.piece).name} is placed by hand." if board.turn else None
+        return Outcome(
+            "place", {facts.place_of(self.piece): facts.placement(to, "hand")}, text, (self.piece,)
+        )
+
+
+class Follow(Placing):
+    type = "follow"
+
+    def resolve(self, scene: Scene) -> Outcome:
+        board = scene.board
+        piece = board.standing(self.piece).piece
+        where = scene.whereabouts[piece.id]
+        if where.camera is None or not where.visible:
+            raise RefusedError(f"The camera can't see {piece.name}. Uncover its tag, or drag it on the map.")
+        if board.turn and piece.kind == "unit":
+            return moving.move(board, scene.rules, piece.id, where.camera, "camera")
+        return Outcome("place", {facts.place_of(piece.id): facts.placement(where.camera, "camera")})
+
+
+class Keep(Placing):
+    type = "keep"
+
+    def resolve(self, scene: Scene) -> Outcome:
+        scene.board.standing(self.piece)
+        return Outcome("seen", {facts.seen_at(self.piece): None})
+
+
+class Floor(Placing):
+    type = "floor"
+
+    z: Span
+
+    def resolve(self, scene: Scene) -> Outcome:
+        board = scene.board
+        unit, floors = board.unit(self.piece).piece, floors_for(scene, self.piece)
+        to = next((floor for floor in floors if abs(floor.z - self.z) < SAME_FLOOR), None)
+        if to is None:
+            raise RefusedError(f"There is no floor at {figure(self.z)} under {unit.name}. Choose another.")
+        name = facts.place_of(unit.id)
+        is_answer = bool(scene.whereabouts[unit.id].floors)
+        by: facts.By = "camera" if is_answer else "hand"
+        # Answering the camera's question is no move, but it changes the cost of one that led there.
+        if moving.OpenMove.of(board, unit.id) or (board.turn and not is_answer):
+            outcome = moving.move(board, scene.rules, unit.id, to, by)
+        else:
+            text = f"{unit.name} stands {floor_words(to.z)}." if board.turn else None
+            outcome = Outcome("place", {name: facts.placement(to, by)}, text, (unit.id,))
+        return replace(
+            outcome, effects={**outcome.effects, name: outcome.effects[name] | {"floor_chosen": True}}
+        )
+
+
+def floors_for(scene: Scene, unit: str) -> list[Place]:
+    """The unit's place on each floor that it could be on."""
+    place = scene.board.unit(unit).place
+    heights = floors_at(place.xy, scene.board.terrain)
+    return list(scene.whereabouts[unit].floors) or [replace(place, z=z) for z in heights]
+
+
+def floor_words(z: float) -> str:
+    return "on the ground" if z < SAME_FLOOR else f"{figure(z)} up"
+
+
+def read_request(rules: RuleSet, keys: Mapping[str, Any]) -> Request:
+    kinds = (Undo, NewGame, Drag, Follow, Keep, Floor, *COMMON_ACTIONS, *rules.actions)
+    known: dict[str, type[Request]] = {kind.type: kind for kind in kinds}
+    name = keys.get("type")
+    if not isinstance(name, str) or name not in known:
+        raise BadInputError(f"The action's `type` must be one of: {', '.join(sorted(known))}.")
+    return known[name].model_validate({key: value for key, value in keys.items() if key != "type"})

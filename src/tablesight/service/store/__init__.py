@@ -1,0 +1,1 @@
+"""What outlives the server: games and settings, in SQLite."""

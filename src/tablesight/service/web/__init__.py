@@ -1,0 +1,1 @@
+"""The dashboard and `/api/v1`. docs/api.md is the contract."""

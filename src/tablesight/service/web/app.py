@@ -1,0 +1,47 @@
+"""The application factory."""
+
+import mimetypes
+
+from flask import Flask, Response, jsonify, render_template
+from flask_openapi import OpenAPI
+
+from tablesight.files import MEGABYTE
+from tablesight.service.live.referee import Referee
+from tablesight.service.web import play_routes, setup_routes
+from tablesight.service.web.access import Lan, guard
+from tablesight.service.web.context import Served
+from tablesight.service.web.events import Streams
+from tablesight.service.web.failures import Failure, explain_failures, invalid
+
+# Windows' registry can call these text/plain, and browsers then refuse them.
+_TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
+
+
+def create_app(referee: Referee, lan: Lan | None = None) -> Flask:
+    """The referee brings the source, the clock and the dice."""
+    for extension, kind in _TYPES.items():
+        mimetypes.add_type(kind, extension)
+    app = OpenAPI(
+        "tablesight.service.web",
+        info={"title": "Tablesight", "version": "1"},
+        validation_error_status=400,
+        validation_error_model=Failure,
+        validation_error_callback=invalid,
+        doc_ui=False,
+    )
+    app.config["MAX_CONTENT_LENGTH"] = 2 * MEGABYTE
+    app.extensions["tablesight"] = Served(referee, Streams(referee), lan)
+    guard(app, lan)
+    explain_failures(app)
+    app.register_api(play_routes.routes)
+    app.register_api(setup_routes.routes)
+
+    @app.route("/")
+    def page() -> str:
+        return render_template("index.html")
+
+    @app.route("/api/v1/openapi.json")
+    def description() -> Response:
+        return jsonify(app.api_doc)
+
+    return app

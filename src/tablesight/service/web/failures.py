@@ -1,0 +1,62 @@
+"""Every failure answers with one sentence, as JSON."""
+
+import logging
+
+from flask import Flask, Response, jsonify
+from pydantic import BaseModel, ValidationError
+from werkzeug.exceptions import HTTPException
+
+from tablesight.errors import CalibrationError, TablesightError
+from tablesight.rules.board import RefusedError, UnknownError
+from tablesight.service.store.database import StoreError
+
+log = logging.getLogger(__name__)
+
+_STATUSES = {UnknownError: 404, RefusedError: 409, CalibrationError: 422, StoreError: 503}
+_SENTENCES = {
+    404: "There is nothing at that address. /api/v1/openapi.json lists the routes.",
+    405: "That address doesn't take that method. /api/v1/openapi.json lists the routes.",
+    413: "That is too large: the limits are 40 MB for a photo and 2 MB for anything else. Send a smaller one.",
+}
+
+
+class Failure(BaseModel):
+    error: str
+
+
+def explain_failures(app: Flask) -> None:
+    app.register_error_handler(TablesightError, _explained)
+    app.register_error_handler(ValidationError, invalid)
+    app.register_error_handler(HTTPException, _refused)
+    app.register_error_handler(Exception, _unexpected)
+
+
+def invalid(error: ValidationError) -> Response:
+    first = error.errors()[0]
+    key = ".".join(map(str, first["loc"]))
+    if not key and first["type"] == "model_type":
+        return _sentence("The request has no JSON object. Send one, as application/json.", 400)
+    reason = first["msg"].removeprefix("Value error, ").rstrip(".")
+    return _sentence(f"`{key}` can't be used: {reason}." if key else f"{reason}.", 400)
+
+
+def _explained(error: TablesightError) -> Response:
+    return _sentence(str(error), next((s for kind, s in _STATUSES.items() if isinstance(error, kind)), 400))
+
+
+def _refused(error: HTTPException) -> Response:
+    status = error.code or 400
+    return _sentence(_SENTENCES.get(status, str(error.description)), status)
+
+
+def _unexpected(error: Exception) -> Response:
+    log.error("A request failed", exc_info=error)
+    return _sentence(
+        "Tablesight has met a fault of its own. The game is safe; its terminal has the details.", 500
+    )
+
+
+def _sentence(text: str, status: int) -> Response:
+    response = jsonify(Failure(error=text).model_dump())
+    response.status_code = status
+    return response

@@ -1,0 +1,85 @@
+"""What each route of the API accepts."""
+
+from typing import Annotated, Any
+
+from flask_openapi import FileStorage
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, WithJsonSchema
+
+from tablesight.service.web.pictures import LARGEST_SIDE
+from tablesight.tabletop.lengths import Length, Span
+
+_LARGEST_NUMBER = 2**62
+
+
+def _pair(typed: object) -> object:
+    if isinstance(typed, str) and typed.count(",") != 1:
+        raise ValueError("A spot is two lengths with a comma between them, such as 12.5,8")
+    return typed.split(",") if isinstance(typed, str) else typed
+
+
+Spot = Annotated[
+    tuple[Length, Length], BeforeValidator(_pair), WithJsonSchema({"type": "string", "examples": ["12.5,8"]})
+]
+
+
+class Input(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Query(BaseModel):
+    """Unknown keys are ignored, since clients add their own to get past caches."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+
+class PiecePath(Input):
+    id: str
+
+
+class CameraPath(Input):
+    number: int = Field(ge=0, le=99)
+
+
+class LogQuery(Query):
+    before: int | None = None
+    limit: int = Field(default=100, ge=1, le=1000)
+
+
+class WeaponQuery(Query):
+    weapon: str | None = None
+
+
+class RouteQuery(Query):
+    to: Spot
+    facing: float | None = Field(default=None, ge=-3600, le=3600)
+    via: list[Spot] = Field(default=[], max_length=20)
+    slop: Span = 0.0
+
+
+class DistanceQuery(Query):
+    a: str = Field(description="A piece's id, or a spot X,Y")
+    b: str = Field(description="A piece's id, or a spot X,Y")
+    slop: Span = 0.0
+
+
+class PictureQuery(Query):
+    width: int = Field(default=1600, ge=64, le=LARGEST_SIDE)
+
+
+class ActionBody(Input):
+    id: str = Field(min_length=1, max_length=64)
+    version: int = Field(ge=0, le=_LARGEST_NUMBER)
+    action: dict[str, Any]
+    dice: list[StrictInt] | None = Field(default=None, max_length=100)
+
+
+class Upload(BaseModel):
+    file: FileStorage
+
+
+class DemoBody(Input):
+    rules: str = Field(default="ortus-novae", pattern=r"^[a-z-]{1,40}$")
+
+
+class SourceBody(Input):
+    source: str | None

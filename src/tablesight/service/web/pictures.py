@@ -1,0 +1,44 @@
+"""JPEGs of the table, made when a page asks for one and shared between pages."""
+
+import threading
+from functools import lru_cache
+
+import cv2
+
+from tablesight.service.live.shots import Shot
+from tablesight.vision.view import Pixels, View
+
+LARGEST_SIDE = 4096
+_MARGIN = 1.0
+_QUALITY = 85
+# One at a time, so that eight phones neither starve the vision thread nor each make the same picture.
+_drawing = threading.Lock()
+
+
+def extent(view: View) -> list[float]:
+    return [-_MARGIN, -_MARGIN, view.size[0] + _MARGIN, view.size[1] + _MARGIN]
+
+
+def shot_jpeg(shot: Shot, width: int, view: View | None) -> bytes:
+    """Straightened, or with no `view`, as the camera took it."""
+    with _drawing:
+        return _cached(shot, width, view)
+
+
+@lru_cache(maxsize=3)
+def _cached(shot: Shot, width: int, view: View | None) -> bytes:
+    if view is None:
+        return jpeg(shot.pixels, width)
+    across, up = (side + 2 * _MARGIN for side in view.size)
+    return jpeg(view.straighten(shot.pixels, min(width / across, LARGEST_SIDE / up), _MARGIN), width)
+
+
+def jpeg(pixels: Pixels, width: int) -> bytes:
+    """No wider than `width`."""
+    height = max(round(pixels.shape[0] * width / pixels.shape[1]), 1)
+    small = (
+        pixels
+        if pixels.shape[1] <= width
+        else cv2.resize(pixels, (width, height), interpolation=cv2.INTER_AREA)
+    )
+    return cv2.imencode(".jpg", small, (cv2.IMWRITE_JPEG_QUALITY, _QUALITY))[1].tobytes()
