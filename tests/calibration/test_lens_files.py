@@ -51,7 +51,7 @@ def as_npz(**more):
 
 SOUND = {
     "OpenCV YAML": from_opencv(".yml"),
-    "OpenCV's old header": "%YAML:1.0\n" + ROS.replace("matrix:", "matrix: !!opencv-matrix"),
+    "OpenCV's old header": "# By the window\n%YAML:1.0\n" + ROS.replace("matrix:", "matrix: !!opencv-matrix"),
     "OpenCV XML": from_opencv(".xml", fisheye_model=0),
     "OpenCV JSON": from_opencv(".json"),
     "ROS": ROS,
@@ -103,12 +103,13 @@ def test_four_terms_are_taken_only_where_they_are_known_not_to_be_a_fisheyes(rea
         (as_json(imageSize=[320, 240]), "outside"),
         (as_json(imageSize=[1280.5, 720]), "picture size"),
         (ROS.replace("900.5", "900,5"), "10 numbers"),
-        (ROS[:100], "damaged"),
+        (ROS[:110], "damaged at line 7"),
+        (as_json()[:-1], "damaged at line 1"),
         (as_npz()[:200], "damaged"),
         (as_npz(mtx=np.array([{}])), "damaged"),
         (pickle.dumps({"mtx": 1}), "pickle"),
         ("camera_matrix: &again [*again]", "damaged|other than numbers"),
-        ("[" * 5000, "damaged"),
+        ('{"a": ' * 5000, "damaged"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 30 else "",
 )

@@ -50,8 +50,10 @@ def _entries(data: bytes, name: str) -> dict[str, Any]:
         found = _from_npz(data) if data.startswith(b"PK") else _from_text(decode_text(data, name).strip())
     except (_FaultError, BadInputError):
         raise
-    except Exception:  # four parsers, each with several ways to say so
-        raise _FaultError("is damaged, or is not YAML, XML, JSON or npz") from None
+    except Exception as error:  # four parsers, each with several ways to say so
+        lines = re.findall(r"line (\d+)[,\s]+column", str(error))
+        where = f" at line {lines[-1]}" if lines else ""
+        raise _FaultError(f"is damaged{where}, or is not YAML, XML, JSON or npz") from None
     return {_plain(key): value for key, value in found.items()} if isinstance(found, Mapping) else {}
 
 
@@ -78,7 +80,7 @@ def _from_text(text: str) -> object:
     if text.startswith("{"):
         return json.loads(text)
     # OpenCV's first line is not valid YAML. The base loader ignores its type tags, and builds only text.
-    return yaml.load(re.sub(r"^%YAML.*", "", text).expandtabs(), Loader=yaml.BaseLoader)
+    return yaml.load(re.sub(r"(?m)^%YAML.*", "", text).expandtabs(), Loader=yaml.BaseLoader)
 
 
 def _numbers(entries: Mapping[str, Any], keys: tuple[str, ...], what: str) -> NDArray[np.float64] | None:

@@ -150,6 +150,7 @@ def test_mending_quotes_leaves_names_alone():
         ('[table]\nsize = [4, 4]\n[unit]\nname = "A"', r"\[\[unit\]\], in double brackets"),
         ("[table]\nsize = [4, 4]\n" + "[[unit]]\n" * 2001, "limit is 2000"),
         ("a = " + "[" * 5000, "nest too deeply"),
+        ("a." * 5000 + "a = 1", "nest too deeply"),
     ],
     ids=lambda value: value[:25] if len(value) < 60 else "",
 )

@@ -43,6 +43,11 @@ class _Handler(BaseHTTPRequestHandler):
             self.begin(200, "Content-Type", "text/html")
         elif self.path == "/shot.jpg":
             self.begin(200, "Content-Type", "image/jpeg")
+        elif self.path == "/game.mp4":
+            self.send_response(200)
+            self.send_header("Content-Type", "video/mp4")
+            self.send_header("Content-Length", "1000")
+            self.end_headers()
         elif self.path.startswith("/video"):
             phone.connections += 1
             self.begin(200, "Content-Type", phone.content_type)

@@ -92,7 +92,8 @@ def test_mjpeg_needs_no_ffmpeg_and_rtsp_says_that_it_does(phone, watch):
 
 
 @pytest.mark.parametrize(
-    ("path", "words"), [("/", "web page"), ("/shot.jpg", "no video"), ("/x", "no video")]
+    ("path", "words"),
+    [("/", "web page"), *((path, "has no video") for path in ["/shot.jpg", "/game.mp4", "/x"])],
 )
 def test_an_address_that_is_not_the_video(phone, watch, path, words):
     until_problem(watch(phone.address(path)), words)

@@ -3,6 +3,7 @@
 import difflib
 import re
 import reprlib
+import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
@@ -26,8 +27,8 @@ def within(place: str) -> Iterator[None]:
 
 
 def plain(word: str) -> str:
-    """What is left of a name once letter case and the choice of separator are ignored."""
-    return re.sub(r"[\s_-]+", "", word).casefold()
+    """What is left of a name once letter case, letter width and the choice of separator are ignored."""
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", word)).casefold()
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -15,12 +15,16 @@ _DAMAGE = re.compile(
     | "(?:\\.|[^"\\\n]){{0,500}}"{_VALUE_ENDS} | '[^'\n]{{0,500}}'{_VALUE_ENDS}
     | ["\u201c\u201d\u201e\u00ab](?P<double>.{{0,500}}?)["\u201c\u201d\u00bb]{_VALUE_ENDS}
     | ['\u2018\u2019\u201a](?P<single>.{{0,500}}?)['\u2018\u2019]{_VALUE_ENDS}
+    | ["'\u201c\u201d\u201e\u00ab\u2018\u2019\u201a].*  # never closed, so the line is past mending
     | (?P<space>[^\S\n\t ]|[\u200b\ufeff])
     | (?P<minus>[\u2212\u2013])
     | \b(?P<truth>True|TRUE|False|FALSE)\b
     """,
     re.MULTILINE | re.VERBOSE,
 )
+# tomllib needs time and memory that grow with the square of a dotted key's length.
+_ENDLESS_KEY = re.compile(r"\.(?:[^.,=\n]++\.){50}")
+_TOO_DEEP = "Its keys or brackets nest too deeply, or a number is too long. Check that it is the right file."
 _CURES = (
     (r"^\s*\[[^\[]", "Write each heading as in the manual: [table] once, and [[unit]] before every unit."),
     (r'=\s*"[^"]*\\', "Write / instead of \\ in a file's name."),
@@ -31,6 +35,8 @@ _CURES = (
 
 
 def parse_toml(text: str) -> dict[str, Any]:
+    if _ENDLESS_KEY.search(text):
+        raise BadInputError(_TOO_DEEP)
     try:
         try:
             return tomllib.loads(text)
@@ -39,9 +45,7 @@ def parse_toml(text: str) -> dict[str, Any]:
     except tomllib.TOMLDecodeError as error:
         raise BadInputError(_explained(str(error), text)) from None
     except (RecursionError, ValueError):
-        raise BadInputError(
-            "Its brackets nest too deeply, or a number is too long. Check that it is the right file."
-        ) from None
+        raise BadInputError(_TOO_DEEP) from None
 
 
 def _mended(damage: re.Match[str]) -> str:

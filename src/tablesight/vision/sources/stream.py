@@ -32,10 +32,12 @@ class StreamFeed(Feed):
             content = self._response.headers.get_content_type()
             if content.startswith("multipart/"):
                 return
+            is_file = self._response.length is not None
             self.close()
             if "html" in content:
                 raise NoPictureError(Problem.WEB_PAGE)
-            if content.startswith("image/"):
+            # A recording would be raced through again and again, and each pass would look like moves.
+            if content.startswith("image/") or (content.startswith("video/") and is_file):
                 raise NoPictureError(Problem.NO_VIDEO)
         self._open_with_ffmpeg()
 
