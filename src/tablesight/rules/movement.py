@@ -81,6 +81,7 @@ class OpenMovement:
     turn_cost: float = 0.0
     """Inches for each 90 degrees."""
     climbs: bool = True
+    """Whether it may end on terrain that is otherwise in its way, and pays the height."""
 
     @property
     def facing_matters(self) -> bool:
@@ -92,7 +93,7 @@ class OpenMovement:
 
         start = self.mover.place
         no_way = Move(None, 0.0, self.allowance, False, [], via, start.facing if facing is None else facing)
-        if not all(0 <= x <= self.table_size[0] and 0 <= y <= self.table_size[1] for x, y in (*via, to.xy)):
+        if not all(map(self._may_stop_at, (*via, to.xy))):
             return no_way
         slipped = to.error > 0 and math.dist(start.xy, to.xy) <= _PIVOT_SLIP
         if slipped and self.facing_matters and not via:
@@ -113,6 +114,11 @@ class OpenMovement:
         legal = None if verdict == "close" else verdict == "in"
         path = [(float(x), float(y)) for x, y in route.path]
         return Move(float(route.cost), float(route.error), self.allowance, legal, path, via, route.facing)
+
+    def _may_stop_at(self, point: Point) -> bool:
+        on_table = all(-SAME <= at <= side + SAME for at, side in zip(point, self.table_size, strict=True))
+        entered = (o for o in self.obstacles if o.holds(point) and not o.holds(self.mover.place.xy))
+        return on_table and (self.climbs or not any(entered))
 
     def reach(self) -> list[Overlay]:
         from tablesight.tabletop.reach import reach

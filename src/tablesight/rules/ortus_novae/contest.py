@@ -19,7 +19,7 @@ MODIFIERS = {"clear": 0, "cover": -1, "blocked": -4}
 @cache
 def chance_to_hit(attacker: int, target: int, modifier: int) -> Fraction:
     # Slow to load, and reading a table file needs none of it.
-    import icepool
+    import icepool  # type: ignore[import-untyped]
 
     lead = icepool.d(attacker) + modifier - icepool.d(target)
     return Fraction(lead.probability(">=", 0))

@@ -28,12 +28,6 @@ class Tracking(Protocol):
 TrackerFactory = Callable[[Table, CameraHints, Mapping[str, Place]], Tracking]
 
 
-def new_tracker(table: Table, hints: CameraHints, known: Mapping[str, Place]) -> Tracking:
-    from tablesight.vision.tracking import Tracker
-
-    return Tracker(table, hints, known)
-
-
 class Eyes:
     """A picture is read whole; anything else goes through a tracker. `known` gives that its first places."""
 

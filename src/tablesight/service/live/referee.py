@@ -14,7 +14,7 @@ from tablesight.rules.dice import Cup, Roller, secure_roll
 from tablesight.rules.record import Entry, Event
 from tablesight.samples.demo import demo_table_path
 from tablesight.service.live.demo import Demo
-from tablesight.service.live.eyes import Eyes, TrackerFactory, new_tracker
+from tablesight.service.live.eyes import Eyes, TrackerFactory
 from tablesight.service.live.game import Clock, Game
 from tablesight.service.live.lenses import Lenses
 from tablesight.service.live.moment import Moment, Noticeboard, no_table
@@ -28,6 +28,7 @@ from tablesight.vision.pictures import Picture
 from tablesight.vision.reading import read_table
 from tablesight.vision.snapshot import Snapshot
 from tablesight.vision.sources import Frame, Source, picture_source
+from tablesight.vision.tracking import Tracker
 
 _UPLOADED = "uploaded table"
 _DEMO = "demo:"
@@ -48,7 +49,7 @@ class Referee:
         *,
         clock: Clock = time.time,
         dice: Roller = secure_roll,
-        tracker: TrackerFactory = new_tracker,
+        tracker: TrackerFactory = Tracker,
     ) -> None:
         self.noticeboard = Noticeboard()
         self._store, self._clock, self._dice, self._tracker = store, clock, dice, tracker

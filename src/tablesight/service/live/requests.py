@@ -138,8 +138,8 @@ def floor_words(z: float) -> str:
 
 
 def read_request(rules: RuleSet, keys: Mapping[str, Any]) -> Request:
-    kinds = (Undo, NewGame, Drag, Follow, Keep, Floor, *COMMON_ACTIONS, *rules.actions)
-    known: dict[str, type[Request]] = {kind.type: kind for kind in kinds}
+    kinds: list[type[Request]] = [Undo, NewGame, Drag, Follow, Keep, Floor, *COMMON_ACTIONS, *rules.actions]
+    known = {kind.type: kind for kind in kinds}
     name = keys.get("type")
     if not isinstance(name, str) or name not in known:
         raise BadInputError(f"The action's `type` must be one of: {', '.join(sorted(known))}.")

@@ -25,7 +25,7 @@ def continues(stored: Mapping[str, Any], file: TableFile) -> bool:
 
 
 def editing(stored: Mapping[str, Any], file: TableFile) -> Outcome | None:
-    """The event that brings a saved game up to date with its file. Pieces are known by name, or else by tag."""
+    """Brings a saved game up to date with its file. Pieces are known by name, or else by tag."""
     if stored["document"] == file.document:
         return None
     listed: list[Listing] = [*stored["pieces"], *stored["former"]]

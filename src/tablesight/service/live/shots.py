@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import cv2
-import numpy as np
 
 from tablesight.vision.view import Pixels, View
 
@@ -20,13 +19,13 @@ class Shot:
     pixels: Pixels
     view: View | None
     time: float
-    thumbnail: Pixels
+    thumbnail: cv2.typing.MatLike
 
 
 def next_shot(shot: Shot | None, number: int, pixels: Pixels, view: View | None, time: float) -> Shot:
     """The same shot, if the new frame looks no different."""
     step = max(pixels.shape[1] // (3 * _THUMBNAIL[0]), 1)
-    thumbnail = np.asarray(cv2.resize(pixels[::step, ::step, 1], _THUMBNAIL, interpolation=cv2.INTER_AREA))
+    thumbnail = cv2.resize(pixels[::step, ::step, 1], _THUMBNAIL, interpolation=cv2.INTER_AREA)
     if (
         shot is not None
         and shot.view is view

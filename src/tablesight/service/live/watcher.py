@@ -59,12 +59,11 @@ class Watcher:
 
     def health(self) -> Health:
         source, looked_at = self.source, self._looked_at
-        problem = source.problem
+        problem, age = source.problem, 0.0 if looked_at is None else self._clock() - looked_at
         if self._failed:
             problem = "Reading the picture failed, and is being started again. The picture is old until then."
-        elif problem is None and looked_at is not None:
-            if source.kind != "picture" and self._clock() - looked_at > STALE_AFTER:
-                problem = "The picture is old. Play goes on by itself when new frames arrive."
+        elif problem is None and source.kind != "picture" and age > STALE_AFTER:
+            problem = "The picture is old. Play goes on by itself when new frames arrive."
         return Health(source.name, source.kind, problem is not None or looked_at is None, problem)
 
     def _keep_watching(self) -> None:

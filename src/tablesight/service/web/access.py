@@ -2,7 +2,7 @@
 
 import hmac
 import ipaddress
-from collections.abc import Collection
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import urlsplit
@@ -34,8 +34,8 @@ class Lan:
 
     secret: str
     link: str
-    names: Collection[str]
-    """What this machine is called on the network."""
+    is_own_host: Callable[[str], bool]
+    """Whether a name or an address is this machine's."""
 
 
 def guard(app: Flask, lan: Lan | None) -> None:
@@ -92,9 +92,7 @@ def _check_host(lan: Lan | None) -> None:
         name = urlsplit(f"//{request.headers.get('Host', '')}").hostname
     except ValueError:
         name = None
-    # A bare address can't be re-pointed as a name can, and the laptop may have several that come and go.
-    known = name in _LOOPBACK_NAMES or (lan is not None and (name in lan.names or _is_private(name)))
-    if not known:
+    if name not in _LOOPBACK_NAMES and not (lan and name and lan.is_own_host(name)):
         raise Forbidden(
             "That address is not this Tablesight's. Use the link that it printed when it started."
         )
@@ -115,13 +113,6 @@ def _is_loopback(address: str | None) -> bool:
     except ValueError:
         return False
     return bool((getattr(parsed, "ipv4_mapped", None) or parsed).is_loopback)
-
-
-def _is_private(address: str | None) -> bool:
-    try:
-        return not ipaddress.ip_address(address or "").is_global
-    except ValueError:
-        return False
 
 
 def _matches(offered: str | None, lan: Lan) -> bool:

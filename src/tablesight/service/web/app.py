@@ -3,7 +3,7 @@
 import mimetypes
 
 from flask import Flask, Response, jsonify, render_template
-from flask_openapi import OpenAPI
+from flask_openapi.openapi import OpenAPI
 
 from tablesight.files import MEGABYTE
 from tablesight.service.live.referee import Referee

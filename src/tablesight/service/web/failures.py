@@ -16,7 +16,7 @@ _STATUSES = {UnknownError: 404, RefusedError: 409, CalibrationError: 422, StoreE
 _SENTENCES = {
     404: "There is nothing at that address. /api/v1/openapi.json lists the routes.",
     405: "That address doesn't take that method. /api/v1/openapi.json lists the routes.",
-    413: "That is too large: the limits are 40 MB for a photo and 2 MB for anything else. Send a smaller one.",
+    413: "That is too large: the limit is 40 MB for a photo and 2 MB otherwise. Send a smaller one.",
 }
 
 

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from flask_openapi import FileStorage
+from flask_openapi.models.file import FileStorage
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, WithJsonSchema
 
 from tablesight.service.web.pictures import LARGEST_SIDE

@@ -1,7 +1,7 @@
 """The routes of play, which every role may use."""
 
 from flask import Response
-from flask_openapi import APIBlueprint
+from flask_openapi.blueprint import APIBlueprint
 from pydantic import TypeAdapter
 
 from tablesight.rules.answers import Line

@@ -24,5 +24,6 @@ def listen(port: int | None, *, lan: bool) -> wsgi.Server:
             continue
         return server
     raise BadInputError(
-        f"Port {port or USUAL_PORT} is in use or not allowed. Close the program that has it, or choose another with --port."
+        f"Port {port or USUAL_PORT} is in use or not allowed. "
+        "Close the program that has it, or choose another with --port."
     )

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from pathlib import PureWindowsPath
 
 from flask import Response, request
-from flask_openapi import APIBlueprint
+from flask_openapi.blueprint import APIBlueprint
 
 from tablesight.files import MEGABYTE
 from tablesight.service.web import inputs
