@@ -20,6 +20,8 @@ def _pair(typed: object) -> object:
 Spot = Annotated[
     tuple[Length, Length], BeforeValidator(_pair), WithJsonSchema({"type": "string", "examples": ["12.5,8"]})
 ]
+# flask-openapi takes one type for a parameter, where a length has two.
+Slop = Annotated[Span, WithJsonSchema({"type": "string", "examples": ["0.05", "2 mm"]})]
 
 
 class Input(BaseModel):
@@ -53,13 +55,13 @@ class RouteQuery(Query):
     to: Spot
     facing: float | None = Field(default=None, ge=-3600, le=3600)
     via: list[Spot] = Field(default=[], max_length=20)
-    slop: Span = 0.0
+    slop: Slop = 0.0
 
 
 class DistanceQuery(Query):
     a: str = Field(description="A piece's id, or a spot X,Y")
     b: str = Field(description="A piece's id, or a spot X,Y")
-    slop: Span = 0.0
+    slop: Slop = 0.0
 
 
 class PictureQuery(Query):
