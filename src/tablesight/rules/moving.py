@@ -64,14 +64,17 @@ def is_back(ghost: Place, place: Place, *, facing_matters: bool) -> bool:
     return apart <= _BACK_INCHES + ghost.error + place.error
 
 
-def movement_of(board: Board, rules: RuleSet, unit: str, moving_too: Collection[str] = ()) -> Movement:
+def movement_of(
+    board: Board, rules: RuleSet, unit: str, since: int | None = None, moving_too: Collection[str] = ()
+) -> Movement:
     """From where its move began. Units that have moved since, or are moving too, are not in its way."""
     mover, begun = board.unit(unit), OpenMove.of(board, unit)
     gone = set(moving_too)
     if begun:
-        mover = Standing(mover.piece, begun.start)
+        mover, since = Standing(mover.piece, begun.start), begun.since
+    if since is not None:
         others = (each.piece.id for each in board.units)
-        gone.update(id_ for id_ in others if board.changed.get(facts.place_of(id_), 0) > begun.since)
+        gone.update(id_ for id_ in others if board.changed.get(facts.place_of(id_), 0) > since)
     return rules.movement(board.without(gone | {unit}), mover)
 
 
@@ -83,11 +86,15 @@ def move(
     by: facts.By,
     *,
     keep_facing: bool = True,
+    since: int | None = None,
     moving_too: Collection[str] = (),
 ) -> Outcome:
-    """A unit has been put down at `to`. Without `keep_facing`, it faces the way that it arrives."""
+    """A unit has been put down at `to`. Without `keep_facing`, it faces the way that it arrives.
+
+    `since` is the game's version when it was last seen at its old place, if that was a while ago.
+    """
     standing, begun = board.unit(unit), OpenMove.of(board, unit)
-    movement = movement_of(board, rules, unit, moving_too)
+    movement = movement_of(board, rules, unit, since, moving_too)
     if begun and is_back(begun.start, to, facing_matters=movement.facing_matters and keep_facing):
         back = to if by == "camera" else begun.start
         return withdrawn(unit, begun, facts.placement(back, by))
@@ -98,7 +105,7 @@ def move(
     placed = {facts.place_of(unit): facts.placement(to, by)}
     if begun is None and _is_free_turn(standing.place, to, movement, verdict):
         return Outcome("place", placed)
-    start, since = (begun.start, begun.since) if begun else (standing.place, board.version)
+    start, since = (begun.start, begun.since) if begun else (standing.place, since or board.version)
     return _logged(standing.piece, OpenMove(start, since, verdict), placed)
 
 
@@ -114,7 +121,9 @@ def _logged(unit: Piece, made: OpenMove, effects: dict[str, Any]) -> Outcome:
     verdict = made.verdict
     if verdict.cost is None:
         text = f"{unit.name} moves, but no way there was found."
-    elif len(verdict.path) < 2 or math.dist(verdict.path[0], verdict.path[-1]) <= SAME:
+    elif math.dist(verdict.path[0], verdict.path[-1]) <= SAME and turn_between(
+        made.start.facing, verdict.facing
+    ):
         text = f"{unit.name} turns on the spot for {verdict.text}."
     else:
         text = f"{unit.name} moves {verdict.text}."

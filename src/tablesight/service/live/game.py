@@ -35,18 +35,18 @@ class Game:
         first: Sequence[Outcome] = (),
         action_id: str | None = None,
     ) -> Self:
-        number = store.new_game(key, _stamp(clock), [roster.opening(file), *first], action_id)
+        number = store.new_game(
+            _table_key(key, file), _stamp(clock), [roster.opening(file), *first], action_id
+        )
         return cls(store, clock, number, key, file)
 
     @classmethod
     def resume(cls, store: Store, clock: Clock, key: str, file: TableFile) -> Self | None:
-        """The latest game on this table, unless its rules or its size have been changed."""
-        number = store.latest_game(key)
+        """The latest game on this table, brought up to date with the file."""
+        number = store.latest_game(_table_key(key, file))
         if number is None:
             return None
         game = cls(store, clock, number, key, file)
-        if not roster.continues(game.record.facts["table"], file):
-            return None
         if edit := roster.editing(game.record.facts["table"], file):
             game.commit([edit])
         game.table = roster.with_permanent_ids(file.table, game.record.facts["table"])
@@ -74,6 +74,12 @@ class Game:
             raise RefusedError(
                 f"Something else happened first: {what} Look again, and repeat it if you need to."
             )
+
+
+def _table_key(key: str, file: TableFile) -> str:
+    """A game makes no sense under other rules or at another size, so it waits for its own."""
+    width, depth = file.table.size
+    return f"{file.table.rules} {width:.3f}x{depth:.3f} {key}"
 
 
 def _stamp(clock: Clock) -> str:

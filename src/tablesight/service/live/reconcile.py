@@ -6,7 +6,7 @@ It compares states and listens to no events, so a restart, a new photo and an un
 import math
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from tablesight.rules import facts, moving
 from tablesight.rules.board import Board
@@ -24,15 +24,21 @@ _EDGE = 2.0
 _FAR_WITHOUT_ALLOWANCE = 12.0
 
 
+class _When(NamedTuple):
+    time: float
+    version: int
+
+
 class Reconciler:
     def __init__(self) -> None:
-        self._hidden_since: dict[str, float] = {}
+        self._hidden_since: dict[str, _When] = {}
         self._carried_to: dict[str, Place] = {}
         """Where each unit should turn up if it rode on its building, which the camera may report first."""
 
     def outcomes(self, scene: Scene, before: Board, now: float) -> list[Outcome]:
         """What to record. `before` has the tighter places from before this snapshot."""
         board = replace(scene.board, standings={**scene.board.standings, **_departures(scene, before)})
+        present = _When(now, board.version)
         placed: dict[str, Any] = {}
         noted: dict[str, Any] = {}
         outcomes: list[Outcome] = []
@@ -56,14 +62,17 @@ class Reconciler:
             elif _is_lined_up(scene, board, id_, where.camera):
                 noted[facts.seen_at(id_)] |= {"lined_up": True}
             else:
-                moving_too = movers.keys() | self._in_hand(scene, id_, now)
+                left = self._hidden_since.get(id_, present)
+                others = movers.keys() | self._in_hand(scene, left, present)
                 outcomes.append(
-                    moving.move(board, scene.rules, id_, where.camera, "camera", moving_too=moving_too)
+                    moving.move(
+                        board, scene.rules, id_, where.camera, "camera", since=left.version, moving_too=others
+                    )
                 )
             self._carried_to.pop(id_, None)
 
-        hidden = scene.snapshot.hidden
-        self._hidden_since = {id_: self._hidden_since.get(id_, now) for id_ in hidden}
+        hidden = scene.snapshot.hidden - movers.keys()
+        self._hidden_since = {id_: self._hidden_since.get(id_, present) for id_ in hidden}
         # Apart from the moves, so that undoing one doesn't make the camera's place news again.
         return [Outcome("seen", placed | noted), *outcomes] if placed or noted else outcomes
 
@@ -80,15 +89,15 @@ class Reconciler:
         if where.camera is None or (where.noted is None and where.place and not where.visible):
             return False
         if where.agreed and not board.is_out(id_):
-            settled = where.noted and where.is_old_news and where.noted["any_floor"] == bool(where.floors)
-            if where.visible and not (settled and where.by_camera):
-                noted[seen] = where.note
+            settled = where.by_camera and where.is_old_news and not where.is_seen_better
+            if where.visible and not settled:
+                noted[seen] = facts.store_place(where.camera)
                 if not (where.floor_chosen and where.by_camera):
                     placed[facts.place_of(id_)] = facts.placement(where.camera, "camera")
             return False
         if where.is_old_news and (where.place or board.is_out(id_)):
             return False
-        noted[seen] = where.note
+        noted[seen] = facts.store_place(where.camera)
         return not board.is_out(id_)
 
     def _is_no_move(self, scene: Scene, board: Board, where: Whereabouts, camera: Place) -> bool:
@@ -102,11 +111,11 @@ class Reconciler:
         facing_matters = where.by_camera and moving.movement_of(board, scene.rules, id_).facing_matters
         return was_ghost and is_back(place, camera, facing_matters=facing_matters)
 
-    def _in_hand(self, scene: Scene, mover: str, now: float) -> Collection[str]:
-        """Units that may have left their places unseen while this one was moved."""
-        since = self._hidden_since.get(mover, now) - _SAME_ARM
+    def _in_hand(self, scene: Scene, left: _When, present: _When) -> Collection[str]:
+        """Units that may have left their places unseen while one that `left` then was moved."""
+        since = left.time - _SAME_ARM
         snapshot = scene.snapshot
-        covered = {id_ for id_ in snapshot.hidden if self._hidden_since.get(id_, now) >= since}
+        covered = {id_ for id_ in snapshot.hidden if self._hidden_since.get(id_, present).time >= since}
         unseen = covered | snapshot.lifted | snapshot.removed
         return {unit.piece.id for unit in scene.board.units} & unseen
 

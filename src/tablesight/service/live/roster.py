@@ -19,11 +19,6 @@ def opening(file: TableFile) -> Outcome:
     return Outcome("open", {"table": _stored(file, file.table.pieces, [])})
 
 
-def continues(stored: Mapping[str, Any], file: TableFile) -> bool:
-    """Whether a saved game still makes sense with the file as it is now."""
-    return bool(stored["rules"] == file.table.rules and stored["size"] == list(file.table.size))
-
-
 def editing(stored: Mapping[str, Any], file: TableFile) -> Outcome | None:
     """Brings a saved game up to date with its file. Pieces are known by name, or else by tag."""
     if stored["document"] == file.document:
@@ -61,8 +56,6 @@ def with_permanent_ids(table: Table, stored: Mapping[str, Any]) -> Table:
 def _stored(file: TableFile, pieces: Sequence[Piece], former: Sequence[Listing]) -> dict[str, Any]:
     return {
         "document": file.document,
-        "rules": file.table.rules,
-        "size": list(file.table.size),
         "pieces": [_listing(piece) for piece in pieces],
         "former": list(former),
     }

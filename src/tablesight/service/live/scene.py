@@ -11,7 +11,7 @@ from tablesight.rules.ruleset import RuleSet
 from tablesight.tabletop.pieces import Piece, Standing, floors_at, stand
 from tablesight.tabletop.places import Doubt, Place
 from tablesight.tabletop.table import Table
-from tablesight.vision.changes import has_moved
+from tablesight.vision.changes import MOVE_INCHES, has_moved
 from tablesight.vision.snapshot import Snapshot
 
 Status = Literal["seen", "placed", "provisional", "lifted", "ghost", "missing", "out"]
@@ -50,31 +50,24 @@ class Whereabouts:
 
     @property
     def agreed(self) -> bool:
-        """The camera sees it where the game has it."""
-        any_floor = not self.floor_chosen and (bool(self.floors) or self._noted_on_any_floor)
-        return self._is_seen_at(self.place, any_floor)
+        """The camera sees it where the game has it. Which floor is the camera's guess, until players say."""
+        place, camera = self.place, self.camera
+        if place is None or camera is None or has_moved(place, camera):
+            return False
+        return not self.floor_chosen or abs(place.z - camera.z) < SAME_FLOOR
 
     @property
     def is_old_news(self) -> bool:
         """The game has already taken account of where the camera sees it."""
-        noted = facts.load_place(self.noted) if self.noted else None
-        return self._is_seen_at(noted, bool(self.floors) or self._noted_on_any_floor)
+        return bool(self.noted and self.camera and not has_moved(facts.load_place(self.noted), self.camera))
 
     @property
-    def note(self) -> dict[str, Any] | None:
-        """The `seen` fact for the camera's present place."""
-        if self.camera is None or self.removed:
-            return None
-        return facts.store_place(self.camera) | {"any_floor": bool(self.floors)}
-
-    @property
-    def _noted_on_any_floor(self) -> bool:
-        return self.noted is not None and self.noted["any_floor"]
-
-    def _is_seen_at(self, place: Place | None, any_floor: bool) -> bool:
-        if place is None or self.camera is None or has_moved(place, self.camera):
+    def is_seen_better(self) -> bool:
+        """The camera has settled a doubt, such as the floor, since its place was noted."""
+        if self.noted is None or self.camera is None:
             return False
-        return any_floor or abs(place.z - self.camera.z) < SAME_FLOOR
+        sharper = self.noted["error"] - self.camera.error > MOVE_INCHES
+        return bool(sharper or abs(self.noted["z"] - self.camera.z) >= SAME_FLOOR)
 
 
 @dataclass(frozen=True, eq=False)

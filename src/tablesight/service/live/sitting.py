@@ -1,5 +1,6 @@
 """One game at one open table: what the camera shows and what the players ask, turned into events."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
@@ -48,13 +49,18 @@ class Sitting:
     def catch_up(self, snapshot: Snapshot, *, stale: bool) -> Play:
         before = self.scene
         scene = self._scene(snapshot, stale, before)
-        self.trouble = None
-        if outcomes := self._reconciler.outcomes(scene, before.board, self._clock()):
-            try:
+        try:
+            if outcomes := self._reconciler.outcomes(scene, before.board, self._clock()):
                 self.game.commit(outcomes)
-            except StoreError as error:
-                self.trouble = str(error)
-            scene = self._scene(snapshot, stale, scene)
+                scene = self._scene(snapshot, stale, scene)
+            self.trouble = None
+        except StoreError as error:
+            self.trouble = str(error)
+        except Exception:
+            # One move that can't be judged must not take every page down with it.
+            if self.trouble is None:
+                logging.getLogger(__name__).exception("What the camera sees could not be recorded")
+            self.trouble = "A move could not be judged. Put the model back, and drag it on the map instead."
         self.scene = scene
         self._cue = next_cue(self._cue, before.snapshot, scene)
         record = self.game.record

@@ -1,8 +1,8 @@
-"""Every failure answers with one sentence, as JSON."""
+"""Every failure answers with one sentence."""
 
 import logging
 
-from flask import Flask, Response, jsonify
+from flask import Flask, Response, jsonify, request
 from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import HTTPException
 
@@ -57,6 +57,8 @@ def _unexpected(error: Exception) -> Response:
 
 
 def _sentence(text: str, status: int) -> Response:
+    if not request.path.startswith("/api/"):
+        return Response(text, status, mimetype="text/plain")
     response = jsonify(Failure(error=text).model_dump())
     response.status_code = status
     return response

@@ -1,0 +1,27 @@
+import subprocess
+import sys
+
+import pytest
+
+from tablesight.errors import BadInputError
+from tablesight.rules.catalogue import rule_set, rule_set_names
+
+
+def test_every_sub_package_is_a_rule_set_with_strict_keys():
+    assert {"measure", "ortus-novae"} <= set(rule_set_names())
+    for rules in map(rule_set, rule_set_names()):
+        for keys in (rules.unit_keys, rules.terrain_keys, rules.side_keys):
+            assert keys.model_config["extra"] == "forbid"
+
+
+def test_an_unknown_name_gets_the_nearest():
+    with pytest.raises(BadInputError, match='Did you mean "ortus-novae"'):
+        rule_set("Ortus Nova")
+
+
+def test_loading_the_rules_leaves_the_slow_libraries_alone():
+    code = (
+        "import sys; from tablesight.rules.catalogue import *; [rule_set(n) for n in rule_set_names()]; "
+        "print(sorted({'icepool', 'scipy', 'cv2'} & sys.modules.keys()))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"

@@ -1,0 +1,55 @@
+"""`targets` and `route`."""
+
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from tablesight.service.cli import tablesight
+from tests.rules.boards import document, terrain, unit
+from tests.service.evening import table_text
+
+UNITS = [unit("Car", "Red", [10, 10], die=6), unit("[bold]Drone", "Blue", [15, 10], die=8)]
+
+
+@pytest.fixture
+def run(tmp_path):
+    path = tmp_path / "table.toml"
+    path.write_text(table_text(document("ortus-novae", UNITS, [terrain("Wall", [12.5, 10], height=0.3)])))
+    return lambda command, *args: CliRunner().invoke(tablesight, [command, str(path), *args])
+
+
+def test_targets_as_json(run):
+    answer = json.loads(run("targets", "--from", "car", "--json").stdout)
+    expected = {"distance": 4, "sight": "cover", "modifier": -1, "chance": 0.3125, "in_the_way": ["Wall"]}
+    assert expected.items() <= answer["targets"][0].items()
+    assert (answer["from"], answer["missing"], answer["warnings"]) == ("Car", [], [])
+
+
+def test_people_get_tables(run):
+    assert "[bold]Drone" in run("targets", "--from", "Car").stdout
+    assert "3.00 in of 6" in run("route", "--unit", "Car", "--to", "10,12").stdout
+
+
+@pytest.mark.parametrize(
+    ("to", "cost", "legal"), [("10,15", 6, True), ("10,16", 7, False), ("10,-1", None, False)]
+)
+def test_an_illegal_move_is_an_answer(run, to, cost, legal):
+    result = run("route", "--unit", "Car", "--to", to, "--json")
+    answer = json.loads(result.stdout)
+    assert (result.exit_code, answer["cost"], answer["legal"], answer["allowance"]) == (0, cost, legal, 6)
+
+
+@pytest.mark.parametrize(
+    ("args", "words"),
+    [
+        (["targets", "--from", "Cra"], 'Did you mean "Car"'),
+        (["targets", "--from", "Car", "--weapon", "Axe"], "no weapon"),
+        (["route", "--unit", "Car", "--to", "10"], "one comma"),
+        (["route", "--unit", "Car", "--to", "10,far"], "not a length"),
+        (["route", "--unit", "Car", "--to", "1,1", "--facing", "nan"], "degrees"),
+    ],
+)
+def test_bad_input_exits_with_2(run, args, words):
+    result = run(*args)
+    assert (result.exit_code, words in result.stderr) == (2, True)

@@ -1,0 +1,106 @@
+import io
+import math
+
+import cv2
+import numpy as np
+import pytest
+
+from tablesight.samples.demo import Simulation, demo_table_path
+from tablesight.service.tablefile import read_table_file
+from tablesight.service.web import setup_routes
+from tablesight.vision import sources
+from tests.rules.boards import document, unit
+from tests.service.evening import table_text, until
+
+TABLE = document("measure", [unit("A", "Red", [10, 10])])
+BLANK = np.full((300, 400, 3), 128, np.uint8)
+
+
+def upload(table, method, path, data, name):
+    return table.client.open(f"/api/v1{path}", method=method, data={"file": (io.BytesIO(data), name)})
+
+
+def send_photo(table, pixels):
+    return upload(table, "POST", "/photo", cv2.imencode(".jpg", pixels)[1].tobytes(), "photo.jpg")
+
+
+def decoded(response):
+    return cv2.imdecode(np.frombuffer(response.data, np.uint8), cv2.IMREAD_COLOR)
+
+
+def test_with_no_table_the_page_starts_and_an_uploaded_one_outlives_a_restart(evening):
+    table = evening()
+    empty = table.state
+    assert (empty["table"], table.send({"type": "next-turn"}).status_code) == (None, 409)
+    opened = upload(table, "PUT", "/table", table_text(TABLE).encode(), "club.toml").json
+    assert (opened["table"]["name"], opened.keys()) == ("club", empty.keys())
+    table.do("roll")
+    table.restart()
+    assert len(table.log) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("[table", "club.toml"), (table_text(TABLE | {"camera": {"lens": "lens.yml"}}), "lens file")],
+)
+def test_a_bad_table_file_leaves_the_open_one(evening, text, words):
+    table = evening(TABLE)
+    response = upload(table, "PUT", "/table", text.encode(), "club.toml")
+    assert (response.status_code, words in response.json["error"]) == (400, True)
+    assert table.state["table"]["name"] == "table"
+
+
+def test_uploads_have_limits(evening, monkeypatch):
+    monkeypatch.setattr(setup_routes, "LARGEST_PHOTO", 4_000_000)
+    table = evening(TABLE)
+    sent = [("PUT", "/table", 3), ("POST", "/photo", 3), ("POST", "/photo", 5)]
+    statuses = [
+        upload(table, how, path, bytes(size * 1_000_000), "big").status_code for how, path, size in sent
+    ]
+    assert statuses == [413, 400, 413]
+
+
+def test_photos_play_the_game_and_a_bad_one_changes_nothing(evening):
+    table, path = evening(), demo_table_path("measure")
+    table.referee.open_file(path)
+    simulation = Simulation(read_table_file(path).table)
+    state = send_photo(table, simulation.frame()).json
+    assert {piece["status"] for piece in state["pieces"]} == {"seen"}
+    assert state["picture"]["extent"] == [-1, -1, 37, 25]
+    assert decoded(table.client.get("/api/v1/picture?width=760")).shape == (520, 760, 3)
+    assert table.get("/distance?a=1,1&b=31,1")["error"] > 0
+
+    table.do("next-turn")
+    x, y = table.xy("u3")
+    simulation.move("u3", x + 1.5, y)
+    send_photo(table, simulation.frame())
+    assert (len(table.log), math.dist(table.xy("u3"), (x + 1.5, y)) < 0.1) == (1, True)
+
+    before = table.state
+    assert (send_photo(table, BLANK).status_code, table.state) == (422, before)
+
+
+def test_a_picture_without_anchors_is_shown_raw_with_the_reason(evening, tmp_path):
+    table = evening(TABLE)
+    cv2.imwrite(str(tmp_path / "blank.png"), BLANK)
+    table.client.put("/api/v1/source", json={"source": str(tmp_path / "blank.png")})
+    assert "anchor" in until(lambda: table.state["camera"]["problem"]).lower()
+    assert table.state["picture"]["extent"] is None
+    assert decoded(table.client.get("/api/v1/picture/raw?width=200")).shape == (150, 200, 3)
+    assert table.client.put("/api/v1/source", json={"source": None}).json["camera"] is None
+
+
+def test_a_source_or_demo_that_does_not_exist_gets_a_sentence(evening, tmp_path):
+    client = evening(TABLE).client
+    assert (
+        "no picture" in client.put("/api/v1/source", json={"source": str(tmp_path / "x.jpg")}).json["error"]
+    )
+    assert "no demo" in client.put("/api/v1/demo", json={"rules": "chess"}).json["error"]
+
+
+def test_cameras_are_listed_with_previews(evening, monkeypatch):
+    monkeypatch.setattr(sources, "list_cameras", lambda: [sources.CameraInfo(2, "Webcam")])
+    monkeypatch.setattr(sources, "preview", lambda number: BLANK + number)
+    table = evening()
+    assert table.get("/cameras") == {"cameras": [{"number": 2, "name": "Webcam"}]}
+    assert decoded(table.client.get("/api/v1/cameras/2/preview")).mean() == pytest.approx(130, abs=0.5)
