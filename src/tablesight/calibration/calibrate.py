@@ -14,7 +14,18 @@ from tablesight.calibration.camera import Camera, Floats
 from tablesight.calibration.fit import Fit, fit_camera
 from tablesight.calibration.layout import Layout
 from tablesight.calibration.lens import CameraHints, LearntLens
-from tablesight.calibration.marks import CARD_TILT, CARD_TURN, MAT_TURN, FREE, LOG_PIECE_SCALE, LOG_PRINT_SCALE, STRETCH, Mark, Marks, solve_poses
+from tablesight.calibration.marks import (
+    CARD_TILT,
+    CARD_TURN,
+    FREE,
+    LOG_PIECE_SCALE,
+    LOG_PRINT_SCALE,
+    MAT_TURN,
+    STRETCH,
+    Mark,
+    Marks,
+    solve_poses,
+)
 from tablesight.calibration.priors import Prior, lens_values, priors_for
 from tablesight.errors import CalibrationError
 
@@ -52,7 +63,9 @@ class Calibration:
         return LearntLens(self.camera.picture_size, values, tuple(map(tuple, covariance.tolist())))
 
 
-def calibrate(layout: Layout, pieces: Sequence[Mark], hints: CameraHints, picture_size: tuple[int, int]) -> Calibration:
+def calibrate(
+    layout: Layout, pieces: Sequence[Mark], hints: CameraHints, picture_size: tuple[int, int]
+) -> Calibration:
     """`pieces` are tags of known size and height at unknown places."""
     try:
         with np.errstate(all="ignore"):
@@ -67,7 +80,9 @@ def _no_fit() -> CalibrationError:
     )
 
 
-def _calibrate(layout: Layout, marks: list[Mark], hints: CameraHints, picture_size: tuple[int, int]) -> Calibration:
+def _calibrate(
+    layout: Layout, marks: list[Mark], hints: CameraHints, picture_size: tuple[int, int]
+) -> Calibration:
     plain = Camera(picture_size, layout.start[: cam.CAMERA_VALUES])
     start, roughness, each = _judge_noise(marks, layout, plain)
     doubted: frozenset[str] = frozenset()

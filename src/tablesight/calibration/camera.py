@@ -59,9 +59,13 @@ class Camera:
 
     def _project(self, points: Floats) -> tuple[Floats, Floats]:
         relative = np.ascontiguousarray(points.reshape(-1, 3) - self.position)
-        pixels, slopes = cv2.projectPoints(relative, self.values[TURN], np.zeros(3), self.matrix, self.distortion)
+        pixels, slopes = cv2.projectPoints(
+            relative, self.values[TURN], np.zeros(3), self.matrix, self.distortion
+        )
         shape = (*points.shape[:-1], 2)
-        return np.asarray(pixels, np.float64).reshape(shape), np.asarray(slopes, np.float64).reshape(*shape, -1)
+        return np.asarray(pixels, np.float64).reshape(shape), np.asarray(slopes, np.float64).reshape(
+            *shape, -1
+        )
 
     def project_with_slopes(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """Pixels, and how they change with the camera's values and with the points."""

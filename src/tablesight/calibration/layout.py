@@ -33,7 +33,9 @@ def lay_listed(anchors: Sequence[Mark], size: tuple[float, float], picture_size:
     rough = survey(anchors, picture_size)
     seen = rough.poses[:, :2] @ np.array([1, 1j])
     typed = np.array([complex(*anchor.at) for anchor in anchors])
-    factor = complex(np.vdot(seen - seen.mean(), typed - typed.mean()) / np.sum(np.abs(seen - seen.mean()) ** 2))
+    factor = complex(
+        np.vdot(seen - seen.mean(), typed - typed.mean()) / np.sum(np.abs(seen - seen.mean()) ** 2)
+    )
     apart = np.abs(factor * (seen - seen.mean()) - (typed - typed.mean())).max()
     if apart > 0.2 * np.abs(typed - typed.mean()).max() or abs(abs(factor) - 1) > _MOST_SCALE:
         raise CalibrationError(
@@ -57,7 +59,9 @@ def lay_cards(
     turn = cmath.exp(-1j * _axis(rough.poses[:, 2]))
     spots = rough.poses[:, :2] @ np.array([1, 1j]) * turn
     framing = spots[: len(corners)] if len(corners) > 2 else spots
-    middle = complex(np.ptp(framing.real) / 2 + framing.real.min(), np.ptp(framing.imag) / 2 + framing.imag.min())
+    middle = complex(
+        np.ptp(framing.real) / 2 + framing.real.min(), np.ptp(framing.imag) / 2 + framing.imag.min()
+    )
 
     # Corners count counter-clockwise from the one at least x and y, which must become anchor 0's.
     quarters = [int((cmath.phase(spot - middle) + math.pi) // _QUARTER) % 4 for spot in spots[: len(corners)]]
@@ -67,7 +71,9 @@ def lay_cards(
     measured = np.array([np.ptp(framing.real), np.ptp(framing.imag)]) + 2 * inset
     size = _matched_size(size, measured, len(corners))
     if len(set(quarters)) < len(quarters):
-        raise CalibrationError("Two corner cards lie in the same corner. Put one in each corner of the table.")
+        raise CalibrationError(
+            "Two corner cards lie in the same corner. Put one in each corner of the table."
+        )
 
     scale = math.sqrt(np.prod(size / measured))
     spots = spots * scale + complex(*size) / 2
@@ -76,7 +82,9 @@ def lay_cards(
         _on_the_rim(replace(card, facing=facing), spot, size, inset, corner=i < len(corners))
         for i, (card, spot, facing) in enumerate(zip(cards, spots, facings, strict=True))
     ]
-    return Layout(anchors, size, _start(rough, turn * scale, complex(*size) / 2 - middle * (-1j) ** origin * scale))
+    return Layout(
+        anchors, size, _start(rough, turn * scale, complex(*size) / 2 - middle * (-1j) ** origin * scale)
+    )
 
 
 def _start(rough: Survey, factor: complex, shift: complex) -> Floats:
@@ -128,4 +136,6 @@ def _on_the_rim(card: Mark, spot: complex, size: tuple[float, float], inset: flo
     at = np.where(flush, rim, seen)
     inward = flush * np.where(far, -inset, inset)
     spread = np.where(flush, ANCHOR_OFFSET, FREE[0])
-    return replace(card, at=(at[0], at[1]), inset=(inward[0], inward[1]), spread=(spread[0], spread[1], CARD_TURN))
+    return replace(
+        card, at=(at[0], at[1]), inset=(inward[0], inward[1]), spread=(spread[0], spread[1], CARD_TURN)
+    )

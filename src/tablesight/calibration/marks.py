@@ -88,14 +88,20 @@ class Marks:
         return poses_of(camera.on_plane(self.probes, self.z[:, None]))
 
     def printed_sizes(self, unknowns: Floats) -> Floats:
-        return np.asarray(self.size * np.exp(unknowns[LOG_PRINT_SCALE] + ~self.anchor * unknowns[LOG_PIECE_SCALE]))
+        return np.asarray(
+            self.size * np.exp(unknowns[LOG_PRINT_SCALE] + ~self.anchor * unknowns[LOG_PIECE_SCALE])
+        )
 
     def linearise(self, camera: Camera, unknowns: Floats, poses: Floats) -> Linearised:
         count = len(poses)
-        turned = (PROBE_OFFSETS @ np.array([1, 1j])) * (self.printed_sizes(unknowns) * np.exp(1j * poses[:, 2]))[:, None]
+        turned = (PROBE_OFFSETS @ np.array([1, 1j])) * (
+            self.printed_sizes(unknowns) * np.exp(1j * poses[:, 2])
+        )[:, None]
         arms = np.stack([turned.real, turned.imag], axis=-1)
         heights = np.broadcast_to(self.z[:, None, None], (count, 4, 1))
-        pixels, by_value, by_point = camera.project_with_slopes(np.concatenate([poses[:, None, :2] + arms, heights], -1))
+        pixels, by_value, by_point = camera.project_with_slopes(
+            np.concatenate([poses[:, None, :2] + arms, heights], -1)
+        )
 
         level, up = by_point[..., :2], by_point[..., 2]
         by_size = np.sum(level * arms[:, :, None], axis=-1).reshape(count, 8)
@@ -106,7 +112,9 @@ class Marks:
         by_unknown[..., LOG_PIECE_SCALE] = by_size * ~self.anchor[:, None]
 
         by_tilt = (up[..., None] * arms[:, :, None]).reshape(count, 8, 2)
-        crooked = np.concatenate([by_tilt * self.tilt[:, None, None], by_size[..., None] * _OWN_SIZE], axis=-1)
+        crooked = np.concatenate(
+            [by_tilt * self.tilt[:, None, None], by_size[..., None] * _OWN_SIZE], axis=-1
+        )
         return Linearised(
             misfit=(self.probes - pixels).reshape(count, 8),
             by_unknown=by_unknown,
@@ -118,7 +126,9 @@ class Marks:
     def noise(self, linear: Linearised, roughness: Floats | float) -> Floats:
         """All that can move a mark's pixels while its pose stays, with typed heights."""
         lift = linear.by_z * self.z_spread[:, None]
-        return np.asarray(linear.noise * np.reshape(roughness, (-1, 1, 1)) ** 2 + lift[:, :, None] * lift[:, None])
+        return np.asarray(
+            linear.noise * np.reshape(roughness, (-1, 1, 1)) ** 2 + lift[:, :, None] * lift[:, None]
+        )
 
 
 def solve_poses(by_pose: Floats, misfit: Floats, noise: Floats) -> tuple[Floats, Floats]:

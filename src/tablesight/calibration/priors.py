@@ -31,7 +31,9 @@ class Prior:
     target: Floats
 
 
-def _prior(name: str, which: int | slice | list[int], mean: Floats | float, covariance: Floats | float) -> Prior:
+def _prior(
+    name: str, which: int | slice | list[int], mean: Floats | float, covariance: Floats | float
+) -> Prior:
     whiten = np.linalg.inv(np.linalg.cholesky(np.atleast_2d(covariance)))
     return Prior(name, whiten @ np.atleast_2d(np.eye(UNKNOWNS)[which]), whiten @ np.atleast_1d(mean))
 
@@ -46,12 +48,18 @@ def priors_for(hints: CameraHints, rough: Camera, doubted: frozenset[str]) -> li
     ]
     if hints.height and "height" not in doubted:
         priors.append(_prior("height", cam.LOG_HEIGHT, math.log(hints.height), (_TAPE / hints.height) ** 2))
-    if hints.lens and "lens file" not in doubted and (values := lens_values(hints.lens, picture_size)) is not None:
+    if (
+        hints.lens
+        and "lens file" not in doubted
+        and (values := lens_values(hints.lens, picture_size)) is not None
+    ):
         return [*priors, _prior("lens file", cam.LENS, values, _LENS_FILE)]
 
     priors += _any_lens(rough, doubted)
     if hints.focal_35mm and "exif" not in doubted:
-        priors.append(_prior("exif", cam.LOG_FOCAL, math.log(hints.focal_35mm / _HALF_DIAGONAL_35MM), 0.04**2))
+        priors.append(
+            _prior("exif", cam.LOG_FOCAL, math.log(hints.focal_35mm / _HALF_DIAGONAL_35MM), 0.04**2)
+        )
     if hints.learnt and hints.learnt.picture_size == picture_size and "learnt" not in doubted:
         # It may have been learnt from these very cards, whose evidence must not count twice.
         covariance = 4 * np.array(hints.learnt.covariance) + _LENS_FILE
@@ -65,7 +73,9 @@ def _any_lens(rough: Camera, doubted: frozenset[str]) -> list[Prior]:
     along = np.array([1, 2.6 * k1, 3 * k1**2])
     mean = np.array([k1, 1.3 * k1**2, k1**3]) - k1 * along
     moustache = np.array([-0.02, 0.05, -0.025]) * (1 + 4 * k1**2)
-    radial = 0.15**2 * np.outer(along, along) + np.outer(moustache, moustache) + np.diag([0.02, 0.015, 0.01]) ** 2
+    radial = (
+        0.15**2 * np.outer(along, along) + np.outer(moustache, moustache) + np.diag([0.02, 0.015, 0.01]) ** 2
+    )
     # Very wide lenses are also further off centre and further from the model.
     wide = 1 + 10 * k1**2
     spreads = np.array([0.001, 0.025, 0.025, 0.001, 0.001]) * wide
@@ -73,7 +83,9 @@ def _any_lens(rough: Camera, doubted: frozenset[str]) -> list[Prior]:
         spreads, radial = np.array([0.015, 0.15, 0.15, 0.004, 0.004]), 6 * radial
     return [
         _prior("", cam.LOG_FOCAL, USUAL_LOG_FOCAL, 0.45**2),
-        _prior("odd lens", _UNEVEN + _RADIAL, np.array([*np.zeros(5), *mean]), block_diag(*spreads**2, radial)),
+        _prior(
+            "odd lens", _UNEVEN + _RADIAL, np.array([*np.zeros(5), *mean]), block_diag(*spreads**2, radial)
+        ),
     ]
 
 

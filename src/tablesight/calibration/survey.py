@@ -62,9 +62,13 @@ def survey(marks: Sequence[Mark], picture_size: tuple[int, int]) -> Survey:
     def misfit(guess: Floats) -> Floats:
         shape = flattened(guess)[1]
         shape[0] -= shape[0].mean()
-        return np.array([*shape.ravel() / _SHAPE_SPREAD, (guess[2] - USUAL_LOG_FOCAL) / 0.45, guess[3] / 0.12])
+        return np.array(
+            [*shape.ravel() / _SHAPE_SPREAD, (guess[2] - USUAL_LOG_FOCAL) / 0.45, guess[3] / 0.12]
+        )
 
-    starts = [np.array([*tilt, USUAL_LOG_FOCAL, 0]) for tilt in product((-0.8, -0.3, 0.01, 0.3, 0.8), repeat=2)]
+    starts = [
+        np.array([*tilt, USUAL_LOG_FOCAL, 0]) for tilt in product((-0.8, -0.3, 0.01, 0.3, 0.8), repeat=2)
+    ]
     start = min(starts, key=lambda guess: float(np.sum(misfit(guess) ** 2)))
     limits = ([-1.5, -1.5, -1.5, -0.6], [1.5, 1.5, 3, 0.4])
     best = least_squares(misfit, start, bounds=limits, loss="soft_l1", f_scale=3, ftol=1e-4).x

@@ -48,7 +48,15 @@ def _too_few(table: Table, seen: set[int], needed: set[int]) -> str:
 
 
 def _card(table: Table, sighting: Sighting) -> Mark:
-    return Mark(sighting.number, sighting.probes, sighting.covariance, table.anchor_size, _CARD_THICKNESS, anchor=True, tilt=CARD_TILT)
+    return Mark(
+        sighting.number,
+        sighting.probes,
+        sighting.covariance,
+        table.anchor_size,
+        _CARD_THICKNESS,
+        anchor=True,
+        tilt=CARD_TILT,
+    )
 
 
 def _listed(anchor: Anchor, sighting: Sighting) -> Mark:

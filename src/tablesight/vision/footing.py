@@ -55,7 +55,9 @@ def find_footing(piece: Piece, ray: TagRay, terrain: Sequence[Standing], unseen:
     rivals = tuple(ray.place_at(z) for z in sorted(scores) if scores[z] < scores[best] + _STILL_POSSIBLE)
     slop = max(_apart(place, rival) for rival in rivals)
     if best in guesses:
-        warning = f"{piece.name} seems to stand on {guesses[best].name}, whose tag isn't in view. Uncover that tag."
+        warning = (
+            f"{piece.name} seems to stand on {guesses[best].name}, whose tag isn't in view. Uncover that tag."
+        )
         return Footing(widened(place, max(slop, 2.6 * looks.z_spread)), warning, rivals if slop else ())
     if len(rivals) > 1:
         heights = " or ".join(f"{rival.z:.3g} in" for rival in rivals)
@@ -82,9 +84,13 @@ def _surfaces(piece: Piece, ray: TagRay, terrain: Sequence[Standing]) -> dict[fl
         maybe = [other for other, depth in zip(near, depths, strict=True) if depth > -doubt]
         if z in floors_at((x, y), near):
             surfaces[z] = 0.0
-        elif z in floors_at((x, y), surely) or any(z in other.floors for other in maybe if other not in surely):
+        elif z in floors_at((x, y), surely) or any(
+            z in other.floors for other in maybe if other not in surely
+        ):
             surfaces[z] = _BY_AN_EDGE
-        elif z == 0 or any(z in other.floors and depth > -_NEAR for other, depth in zip(near, depths, strict=True)):
+        elif z == 0 or any(
+            z in other.floors and depth > -_NEAR for other, depth in zip(near, depths, strict=True)
+        ):
             surfaces[z] = _AGAINST_THE_OUTLINES
     return surfaces
 

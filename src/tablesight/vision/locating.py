@@ -50,7 +50,11 @@ class TagRay:
         if z not in self._solved:
             marks = Marks([mark_of(self.tag, self.sighting, z)])
             poses = marks.seen_poses(self.calibration.camera)
-            self._solved[z] = marks, poses[0], marks.linearise(self.calibration.camera, self.calibration.fit.unknowns, poses)
+            self._solved[z] = (
+                marks,
+                poses[0],
+                marks.linearise(self.calibration.camera, self.calibration.fit.unknowns, poses),
+            )
         return self._solved[z]
 
     def _looks(self) -> Looks:
@@ -96,7 +100,10 @@ class TagRay:
         # A model that leans takes its tag with it.
         lean = math.sin(self.looks.tilt) * (self.tag.height + math.hypot(*self.tag.at) + self.tag.size / 2)
         doubt = Doubt(
-            self.tag.slop + lean, shifts(lever @ np.linalg.cholesky(own)), shifts(lever @ shared), self.calibration.name
+            self.tag.slop + lean,
+            shifts(lever @ np.linalg.cholesky(own)),
+            shifts(lever @ shared),
+            self.calibration.name,
         )
         return Place(float(centre[0]), float(centre[1]), z, math.degrees(facing) % 360, doubt)
 

@@ -64,11 +64,16 @@ def place_all(
 
 
 def _sure_heights(footings: Mapping[str, Footing]) -> dict[str, float]:
-    return {key: footing.place.z for key, footing in footings.items() if footing.place and not footing.warning}
+    return {
+        key: footing.place.z for key, footing in footings.items() if footing.place and not footing.warning
+    }
 
 
 def find_footings(
-    table: Table, calibration: Calibration, sightings: Mapping[int, Sighting], resting: Sequence[Standing] = ()
+    table: Table,
+    calibration: Calibration,
+    sightings: Mapping[int, Sighting],
+    resting: Sequence[Standing] = (),
 ) -> dict[str, Footing]:
     """`resting` is tagged terrain whose place is known without a sighting."""
     rays = [
@@ -88,20 +93,35 @@ def find_footings(
     return footings
 
 
-def place_tool(table: Table, calibration: Calibration, sighting: Sighting, terrain: Sequence[Standing]) -> Place | None:
+def could_be_its_piece(table: Table, calibration: Calibration, sighting: Sighting) -> bool:
+    """False for artwork that reads as a piece's tag, which is seldom of the right size."""
+    return all(
+        footing.place for footing in find_footings(table, calibration, {sighting.number: sighting}).values()
+    )
+
+
+def place_tool(
+    table: Table, calibration: Calibration, sighting: Sighting, terrain: Sequence[Standing]
+) -> Place | None:
     """The pointer or the template, which lies on the table or on terrain as a flat unit would."""
     tag = Tag(sighting.number, TOOL_TAG_SIZE)
     tool = Piece("", "The pointer", "unit", Shape.circle(tag.size), 0.0, tag=tag)
     return find_footing(tool, TagRay(calibration, tag, sighting), [*fixed_terrain(table), *terrain], ()).place
 
 
-def camera_height_advice(calibration: Calibration, hints: CameraHints, standings: Sequence[Standing]) -> Iterator[str]:
+def camera_height_advice(
+    calibration: Calibration, hints: CameraHints, standings: Sequence[Standing]
+) -> Iterator[str]:
     """From straight above, a flat table can't tell a far camera from a wide lens, and raised tags need to know."""
     camera = calibration.camera
     highest_tag = max((s.place.z + s.piece.tag.height for s in standings if s.piece.tag), default=0.0)
     farthest = float(np.hypot(*np.maximum(camera.position[:2], calibration.size - camera.position[:2])))
     share = float(np.linalg.norm(calibration.fit.causes[LOG_HEIGHT]))
-    if hints.height is None and share > _UNSURE_HEIGHT and share * highest_tag * farthest / camera.position[2] > _WORTH_A_HEIGHT:
+    if (
+        hints.height is None
+        and share > _UNSURE_HEIGHT
+        and share * highest_tag * farthest / camera.position[2] > _WORTH_A_HEIGHT
+    ):
         yield (
             "The camera's height can't be told from this view, so raised tags have wider errors. "
             "Measure from the table to the lens, and give it as `camera.height`."

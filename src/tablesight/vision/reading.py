@@ -4,13 +4,20 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tablesight.calibration.calibrate import Calibration
 from tablesight.calibration.lens import CameraHints
 from tablesight.errors import CalibrationError
 from tablesight.tabletop.pieces import Standing
 from tablesight.tabletop.table import POINTER_TAG, TEMPLATE_TAG, Table
 from tablesight.vision.anchors import LEAST_ANCHORS, anchor_numbers, listed
-from tablesight.vision.placing import Placing, camera_height_advice, find_footings, place_all, place_tool, tagged, tool_numbers
+from tablesight.vision.placing import (
+    Placing,
+    camera_height_advice,
+    could_be_its_piece,
+    place_all,
+    place_tool,
+    tagged,
+    tool_numbers,
+)
 from tablesight.vision.second_look import second_look
 from tablesight.vision.snapshot import Snapshot
 from tablesight.vision.tags.foreign import other_dictionary
@@ -58,35 +65,40 @@ def read_table(pixels: Pixels, table: Table, hints: CameraHints) -> Snapshot:
     )
 
 
-def read_tags(pixels: Pixels, table: Table, hints: CameraHints, *, explain: bool = True) -> Reading:
-    """`explain` tries every other dictionary before giving up, which is slow."""
+def read_tags(pixels: Pixels, table: Table, hints: CameraHints) -> Reading:
     reader = TagReader(table.dictionary)
     mirrored, pyramid, found = _either_way_round(reader, Pyramid(pixels), table)
     picture_size = (pixels.shape[1], pixels.shape[0])
     try:
         placing = place_all(table, seen_once(found), hints, picture_size)
     except CalibrationError as error:
-        if explain and (name := other_dictionary(Pyramid(pixels), len({tag.number for tag in found}))):
+        if name := other_dictionary(pyramid.grey, len({tag.number for tag in found})):
             raise CalibrationError(
                 f"The picture's tags are from the dictionary {name}, not {table.dictionary}: "
                 f'put dictionary = "{name}" under [table], or print the anchors again.'
             ) from error
         if twice := seen_twice(found) & anchor_numbers(table):
-            raise CalibrationError(f"Anchor {listed(twice)} is in the picture twice: take the spare away.") from error
+            raise CalibrationError(
+                f"Anchor {listed(twice)} is in the picture twice: take the spare away."
+            ) from error
         raise
     numbers = {sighting.number for sighting in found}
     missing = {p.tag.number: p.tag.size for p in table.pieces if p.tag and p.tag.number not in numbers}
-    if more := second_look(reader, pyramid.grey, placing.calibration, missing, found):
-        found += more
-        placing = place_all(table, seen_once(found), hints, picture_size)
-    if real := _without_artwork(found, table, placing.calibration):
+    twice = seen_twice(found)
+    real = [
+        tag for tag in found if tag.number not in twice or could_be_its_piece(table, placing.calibration, tag)
+    ]
+    real += second_look(reader, pyramid.grey, placing.calibration, missing, found)
+    if real != found:
         found = real
         placing = place_all(table, seen_once(found), hints, picture_size)
     once = seen_once(found)
     return Reading(mirrored, once, [sighting for sighting in found if sighting.number not in once], placing)
 
 
-def _either_way_round(reader: TagReader, pyramid: Pyramid, table: Table) -> tuple[bool, Pyramid, list[Sighting]]:
+def _either_way_round(
+    reader: TagReader, pyramid: Pyramid, table: Table
+) -> tuple[bool, Pyramid, list[Sighting]]:
     """Only anchors decide whether a picture is mirrored: some other tags read as each other when it is."""
     anchors, needed = anchor_numbers(table), anchor_numbers(table, edges=False)
     tries = []
@@ -100,18 +112,6 @@ def _either_way_round(reader: TagReader, pyramid: Pyramid, table: Table) -> tupl
         if count > max(LEAST_ANCHORS, len(needed) / 2):
             break
     return max(tries, key=lambda attempt: attempt[0])[1:]
-
-
-def _without_artwork(found: list[Sighting], table: Table, calibration: Calibration) -> list[Sighting] | None:
-    """Drops a second sighting of a piece's tag that is of quite the wrong size. None if there is none."""
-    doubled = seen_twice(found) & tagged(table).keys()
-    fakes = [
-        sighting
-        for sighting in found
-        if sighting.number in doubled
-        and not any(f.place for f in find_footings(table, calibration, {sighting.number: sighting}).values())
-    ]
-    return [sighting for sighting in found if sighting not in fakes] if fakes else None
 
 
 def seen_twice(found: Sequence[Sighting]) -> set[int]:
@@ -132,7 +132,8 @@ def view_warnings(table: Table, view: View, seen: set[int]) -> Iterator[str]:
             f"{view.size[1]:g} in. Swap the two numbers of `size`, or move the cards on by one corner."
         )
     if hidden := anchor_numbers(table, edges=False) - seen:
-        yield f"Anchor {listed(hidden)} can't be seen, so errors are wider near it. Uncover it if you can."
+        which = "Anchors" if len(hidden) > 1 else "Anchor"
+        yield f"{which} {listed(hidden)} can't be seen, so errors are wider there. Uncover every anchor if you can."
     yield from view.calibration.warnings
 
 

@@ -27,7 +27,11 @@ _EVENED_NOISE = 0.15  # pixels
 
 
 def second_look(
-    reader: TagReader, grey: Grey, calibration: Calibration, sizes: Mapping[int, float], known: Sequence[Sighting]
+    reader: TagReader,
+    grey: Grey,
+    calibration: Calibration,
+    sizes: Mapping[int, float],
+    known: Sequence[Sighting],
 ) -> list[Sighting]:
     """`sizes` gives each wanted tag's side, in inches."""
     view = View(calibration)
@@ -53,7 +57,9 @@ def _evenly_lit(grey: Grey, cell: float) -> Grey:
     return np.asarray(cv2.divide(grey, np.maximum(white, 16), scale=220))
 
 
-def _bordered_squares(view: View, grey: Grey, size: float, cells: int, known: Sequence[Sighting]) -> Iterator[Quad]:
+def _bordered_squares(
+    view: View, grey: Grey, size: float, cells: int, known: Sequence[Sighting]
+) -> Iterator[Quad]:
     margin = _MARGIN * max(view.size)
     spans = np.array(view.size) + 2 * margin
     scale = _PIXELS_A_CELL * cells / size
@@ -76,7 +82,15 @@ def _bordered_squares(view: View, grey: Grey, size: float, cells: int, known: Se
         if any(np.linalg.norm(pixel - other.centre) < 0.7 * other.side for other in known):
             continue
         for grow, nudge in product((1.0, 1.08), (-0.07, 0, 0.07)):
-            corners = centre + SQUARE @ np.array([1, -1j]) * np.exp(-1j * (angles[turns[row, column]] + nudge)) * grow * size / 2
+            corners = (
+                centre
+                + SQUARE
+                @ np.array([1, -1j])
+                * np.exp(-1j * (angles[turns[row, column]] + nudge))
+                * grow
+                * size
+                / 2
+            )
             quad = view.pixels_of(np.column_stack([corners.real, corners.imag, np.zeros(4)]))
             if quad.min() >= 0:
                 yield quad
@@ -90,7 +104,9 @@ def _peak(score: np.ndarray, row: int, column: int) -> np.ndarray:
     if around.shape != (3, 3):
         return np.zeros(2)
     lines = np.array([around[1], around[:, 1]])
-    return np.asarray((lines[:, 2] - lines[:, 0]) / np.maximum(2 * (2 * lines[:, 1] - lines[:, 0] - lines[:, 2]), 1e-6))
+    return np.asarray(
+        (lines[:, 2] - lines[:, 0]) / np.maximum(2 * (2 * lines[:, 1] - lines[:, 0] - lines[:, 2]), 1e-6)
+    )
 
 
 def _border(cells: int, angle: float) -> np.ndarray:
@@ -101,4 +117,6 @@ def _border(cells: int, angle: float) -> np.ndarray:
     out = np.maximum(abs(turned.real), abs(turned.imag)) - cells / 2
     margin, border = (np.maximum(0.6 - abs(out - middle), 0) for middle in (0.5, -0.5))
     code = out < -1.2
-    return np.asarray(0.6 * margin / margin.sum() + 0.4 * code / code.sum() - border / border.sum(), np.float32)
+    return np.asarray(
+        0.6 * margin / margin.sum() + 0.4 * code / code.sum() - border / border.sum(), np.float32
+    )

@@ -52,7 +52,9 @@ class View:
         edge = shapely.get_coordinates(shapely.box(0, 0, *self.size).segmentize(max(self.size) / 12))
         points = np.column_stack([edge, np.zeros(len(edge))])
         camera = self.calibration.camera
-        return camera.project(points[camera.faces(points)]) if camera.faces(points).any() else np.zeros((1, 2))
+        return (
+            camera.project(points[camera.faces(points)]) if camera.faces(points).any() else np.zeros((1, 2))
+        )
 
     def pixels_per_inch(self, at: Point) -> float:
         slopes = self.calibration.camera.project_with_slopes(np.array([[*at, 0.0]]))[2][0, :, :2]
@@ -68,13 +70,17 @@ class View:
             maps = self._maps[key] = self._straightening(pixels_per_inch, margin)
         shrink, whole, fraction = maps
         if shrink > 1:
-            pixels = np.asarray(cv2.resize(pixels, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA))
+            pixels = np.asarray(
+                cv2.resize(pixels, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+            )
         return np.asarray(cv2.remap(pixels, whole, fraction, cv2.INTER_LINEAR, borderValue=(24, 24, 24)))
 
     def _straightening(self, pixels_per_inch: float, margin: float) -> _Maps:
         spans = np.array(self.size) + 2 * margin
         width, height = (max(round(span * pixels_per_inch), 1) for span in spans)
-        across, down = ((np.arange(-1, count // _GRID + 2) + 0.5) * _GRID / count for count in (width, height))
+        across, down = (
+            (np.arange(-1, count // _GRID + 2) + 0.5) * _GRID / count for count in (width, height)
+        )
         x, y = np.meshgrid(across * spans[0] - margin, (1 - down) * spans[1] - margin)
         shrink = max(int(self.pixels_per_inch((self.size[0] / 2, self.size[1] / 2)) / pixels_per_inch), 1)
         coarse = (self.pixels_of(np.stack([x, y, np.zeros_like(x)], axis=-1)) + 0.5) / shrink - 0.5
@@ -85,6 +91,8 @@ class View:
     def tap(self, x: float, y: float, slop: float) -> Place:
         """A spot on the table's surface, picked on the straightened picture to within `slop`."""
         _, by_value, by_point = self.calibration.camera.project_with_slopes(np.array([[x, y, 0.0]]))
-        moved = -np.linalg.pinv(by_point[0, :, :2]) @ by_value[0] @ self.calibration.fit.causes[:CAMERA_VALUES]
+        moved = (
+            -np.linalg.pinv(by_point[0, :, :2]) @ by_value[0] @ self.calibration.fit.causes[:CAMERA_VALUES]
+        )
         shared = shifts(np.vstack([moved, np.zeros(moved.shape[1])]))
         return Place(x, y, doubt=Doubt(slop, shared=shared, fit=self.calibration.name))

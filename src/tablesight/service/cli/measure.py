@@ -18,9 +18,13 @@ Range = tuple[Standing, Standing, Gap]
 @click.argument("table", type=click.Path(path_type=Path))
 @click.argument("picture", type=click.Path(path_type=Path), required=False)
 @click.option("--between", nargs=2, metavar="NAME NAME", help="Only the distance between these two pieces.")
-@click.option("--out", type=click.Path(path_type=Path), help="Save the picture with the distances drawn on it.")
+@click.option(
+    "--out", type=click.Path(path_type=Path), help="Save the picture with the distances drawn on it."
+)
 @json_option
-def measure(table: Path, picture: Path | None, between: tuple[str, str] | None, out: Path | None, as_json: bool) -> None:
+def measure(
+    table: Path, picture: Path | None, between: tuple[str, str] | None, out: Path | None, as_json: bool
+) -> None:
     """Find the pieces and measure between the units, edge to edge."""
     loaded = load(table, picture)
     chosen = [_named(loaded, name) for name in between or ()]
@@ -31,7 +35,9 @@ def measure(table: Path, picture: Path | None, between: tuple[str, str] | None, 
         from tablesight.service.report.annotated import save_annotated
 
         notes = [*_not_found(loaded), *loaded.warnings]
-        save_annotated(out, loaded.table, loaded.standings, headline, loaded.picture, notes, close_up=bool(between))
+        save_annotated(
+            out, loaded.table, loaded.standings, headline, loaded.picture, notes, close_up=bool(between)
+        )
     if as_json:
         print_json(_as_json(loaded, ranges))
         return
@@ -92,7 +98,12 @@ def _as_json(loaded: Loaded, ranges: list[Range]) -> dict[str, object]:
         ],
         "missing": [piece.name for piece in loaded.missing],
         "ranges": [
-            {"a": a.piece.name, "b": b.piece.name, "distance": round(g.distance, 4), "error": round(g.error, 4)}
+            {
+                "a": a.piece.name,
+                "b": b.piece.name,
+                "distance": round(g.distance, 4),
+                "error": round(g.error, 4),
+            }
             for a, b, g in ranges
         ],
         "warnings": loaded.warnings,

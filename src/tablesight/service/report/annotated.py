@@ -35,25 +35,39 @@ def save_annotated(
     close_up: bool,
 ) -> None:
     shown = [piece for a, b, _ in ranges for piece in (a, b)] if close_up else standings
-    extent = shapely.union_all([piece.outline for piece in shown]) if close_up else shapely.box(0, 0, *table.size)
+    extent = (
+        shapely.union_all([piece.outline for piece in shown]) if close_up else shapely.box(0, 0, *table.size)
+    )
     sheet = _Sheet(*_backdrop(table, extent.buffer(2 if close_up else 0.02 * max(table.size)), picture))
     colours = {side.name: _SIDE_COLOURS[i % len(_SIDE_COLOURS)] for i, side in enumerate(table.sides)}
     for standing in standings if picture is None else shown:
         sheet.outline(standing, colours.get(standing.piece.side, _PAPER))
     ends = [sheet.tape(np.array([[*g.start, a.place.z], [*g.end, b.place.z]])) for a, b, g in ranges]
     for (_, _, between), middle in zip(ranges, ends, strict=True):
-        sheet.label(middle, f"{between.distance:.2f} ± {between.error:.2f} in", 64 if close_up else 25, _INK, _TAPE)
+        sheet.label(
+            middle, f"{between.distance:.2f} ± {between.error:.2f} in", 64 if close_up else 25, _INK, _TAPE
+        )
     for standing in shown:
         middle = sheet.project(np.array([[*standing.place.xy, standing.place.z]]))[0]
-        sheet.label(middle, standing.piece.name, 40 if close_up else 19, colours.get(standing.piece.side, _PAPER), _INK)
+        sheet.label(
+            middle,
+            standing.piece.name,
+            40 if close_up else 19,
+            colours.get(standing.piece.side, _PAPER),
+            _INK,
+        )
     what = "Edge to edge" if close_up else "Each unit to its nearest enemy, edge to edge"
     image = sheet.with_caption([f"{what}. The truth is within the ± 99 times in 100.", *notes])
     try:
         image.save(path)
     except (ValueError, KeyError) as error:
-        raise BadInputError(f"Can't save a picture as {path.name}: end the name with .png or .jpg.") from error
+        raise BadInputError(
+            f"Can't save a picture as {path.name}: end the name with .png or .jpg."
+        ) from error
     except OSError as error:
-        raise BadInputError(f"Can't save {path}: {error.strerror or error}. Choose a folder that you can write in.") from error
+        raise BadInputError(
+            f"Can't save {path}: {error.strerror or error}. Choose a folder that you can write in."
+        ) from error
 
 
 def _backdrop(
@@ -78,7 +92,9 @@ def _backdrop(
 
     if picture:
         photo = Image.fromarray(picture[0][..., ::-1])
-        return photo.resize((width, height), Image.Resampling.LANCZOS, (low[0], low[1], high[0], high[1])), project
+        return photo.resize(
+            (width, height), Image.Resampling.LANCZOS, (low[0], low[1], high[0], high[1])
+        ), project
     image = Image.new("RGB", (width, height), _INK)
     corners = project(np.array([[0, table.size[1], 0], [table.size[0], 0, 0]]))
     ImageDraw.Draw(image).rectangle(corners.ravel().tolist(), _FELT)
@@ -134,7 +150,11 @@ class _Sheet:
         self.draw.text(tuple(spots[best]), text, colour, font, anchor="mm")
 
     def with_caption(self, sentences: Sequence[str]) -> Image.Image:
-        lines = [line for sentence in sentences for line in textwrap.wrap(sentence, max(self.image.width // 15, 10))]
+        lines = [
+            line
+            for sentence in sentences
+            for line in textwrap.wrap(sentence, max(self.image.width // 15, 10))
+        ]
         page = Image.new("RGB", (self.image.width, self.image.height + 34 * len(lines) + 24), _INK)
         page.paste(self.image)
         for i, line in enumerate(lines):

@@ -28,13 +28,15 @@ def _standardised(patches: NDArray[np.float32]) -> NDArray[np.float32]:
 
 class Codes:
     def __init__(self, name: str) -> None:
-        dictionary = cv2.aruco.getPredefinedDictionary(_opencv_number(name))
+        dictionary = opencv_dictionary(name)
         self.cells: int = dictionary.markerSize + 2
         count = len(dictionary.bytesList)
         self.patterns = np.array([dictionary.generateImageMarker(i, self.cells) > 127 for i in range(count)])
         """True where a cell is white, the black border included."""
         turned = np.stack([np.rot90(self.patterns, k, axes=(1, 2)) for k in range(4)], axis=1)
-        framed = np.pad(turned.reshape(-1, self.cells, self.cells), ((0, 0), (1, 1), (1, 1)), constant_values=1)
+        framed = np.pad(
+            turned.reshape(-1, self.cells, self.cells), ((0, 0), (1, 1), (1, 1)), constant_values=1
+        )
         middles = np.arange(-1, self.cells + 1) + 0.5
         weights = np.exp(-0.5 * ((self.sample_places[:, None] - middles) / (_BLUR + 0.1)) ** 2)
         weights = (weights / weights.sum(axis=1, keepdims=True)).astype(np.float32)
@@ -63,9 +65,9 @@ class Codes:
         return None
 
 
-def _opencv_number(name: str) -> int:
+def opencv_dictionary(name: str) -> cv2.aruco.Dictionary:
     spelt = {key.upper(): key for key in dir(cv2.aruco)}
-    return int(getattr(cv2.aruco, spelt[f"DICT_{name.upper()}"]))
+    return cv2.aruco.getPredefinedDictionary(getattr(cv2.aruco, spelt[f"DICT_{name.upper()}"]))
 
 
 @cache

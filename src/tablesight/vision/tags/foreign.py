@@ -1,9 +1,10 @@
 """Tells when a picture's tags are from another dictionary than the table file says."""
 
+import cv2
 import numpy as np
 
-from tablesight.vision.tags.reader import TagReader
-from tablesight.vision.tags.squares import Pyramid, find_squares
+from tablesight.vision.tags.codes import opencv_dictionary
+from tablesight.vision.tags.squares import Grey
 
 # The largest of each family holds the smaller ones.
 _FAMILIES = (
@@ -21,11 +22,19 @@ _FAMILIES = (
 _CONVINCING = 2
 
 
-def other_dictionary(pyramid: Pyramid, read_already: int) -> str | None:
-    """The dictionary that reads clearly more tags than the table file's did."""
-    squares = find_squares(pyramid)
-    numbers = [{tag.number for tag in TagReader(name).read(pyramid, squares)} for name in _FAMILIES]
-    best = int(np.argmax([len(found) for found in numbers]))
+def other_dictionary(grey: Grey, read_already: int) -> str | None:
+    """The dictionary that reads clearly more tags than the table file's did.
+
+    OpenCV's own detector does for this: anchors are large, and it tries every dictionary in one pass.
+    """
+    exact = cv2.aruco.DetectorParameters()
+    exact.errorCorrectionRate = 0
+    detector = cv2.aruco.ArucoDetector([opencv_dictionary(name) for name in _FAMILIES], exact)
+    _, found, _, families = detector.detectMarkersMultiDict(grey)
+    if found is None or not len(found):
+        return None
+    numbers = [set(np.ravel(found)[np.ravel(families) == i]) for i in range(len(_FAMILIES))]
+    best = int(np.argmax([len(read) for read in numbers]))
     if len(numbers[best]) < read_already + _CONVINCING:
         return None
     return _FAMILIES[best].replace("_1000", "_250") if max(numbers[best]) < 250 else _FAMILIES[best]

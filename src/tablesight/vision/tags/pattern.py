@@ -97,7 +97,11 @@ class _Fitting:
         u, v = (self.pixels @ matrix[:2, :2].T + matrix[:2, 2]).T / depth
         covers, slopes, softenings = [], [], []
         for along, row in ((u, matrix[0]), (v, matrix[1])):
-            blur = self.blur * np.hypot(row[0] - along * matrix[2, 0], row[1] - along * matrix[2, 1]) / abs(depth)
+            blur = (
+                self.blur
+                * np.hypot(row[0] - along * matrix[2, 0], row[1] - along * matrix[2, 1])
+                / abs(depth)
+            )
             past = (along - self.edges) / blur
             step, bell = ndtr(past), np.exp(-0.5 * past * past) / np.sqrt(2 * np.pi)
             covers.append(step[:-1] - step[1:])
@@ -107,7 +111,9 @@ class _Fitting:
         by_column, by_row = self.black.T @ covers[1], self.black @ covers[0]
         white = 1 - np.sum(by_column * covers[0], axis=0)
         u_slopes, v_slopes = _warp_slopes(u, v)
-        warp = -np.sum(by_column * slopes[0], axis=0) * u_slopes - np.sum(by_row * slopes[1], axis=0) * v_slopes
+        warp = (
+            -np.sum(by_column * slopes[0], axis=0) * u_slopes - np.sum(by_row * slopes[1], axis=0) * v_slopes
+        )
         soften = -np.sum(by_column * softenings[0] + by_row * softenings[1], axis=0)
         self.white = white
         # Uneven light is a smooth gain. The last term is ink spread or bloom, which shifts all edges alike.
@@ -121,7 +127,9 @@ class _Fitting:
                 return None
             slopes, lighting = self._draw()
             weighted = lighting * self.weights
-            levels = np.linalg.solve(weighted @ lighting.T + 1e-3 * np.eye(len(lighting)), weighted @ self.seen)
+            levels = np.linalg.solve(
+                weighted @ lighting.T + 1e-3 * np.eye(len(lighting)), weighted @ self.seen
+            )
             gain = levels[:6] @ self.shading
             if gain.mean() <= 0:
                 return None
@@ -154,7 +162,9 @@ class _Fitting:
         pixel_from_tag = np.linalg.inv(self.tag_from_pixel)
         probes = warped(pixel_from_tag, PROBE_SQUARE)
         u_slopes, v_slopes = _warp_slopes(*PROBE_SQUARE.T)
-        along_u, along_v = ((warped(pixel_from_tag, PROBE_SQUARE + d) - probes) / 1e-4 for d in 1e-4 * np.eye(2))
+        along_u, along_v = (
+            (warped(pixel_from_tag, PROBE_SQUARE + d) - probes) / 1e-4 for d in 1e-4 * np.eye(2)
+        )
         effects = along_u[:, :, None] * u_slopes.T[:, None] + along_v[:, :, None] * v_slopes.T[:, None]
         shifts = effects.reshape(8, 8) @ pulls
 

@@ -30,7 +30,9 @@ def follow(
     camera: Camera, before: Mapping[int, Sighting], heights: Mapping[int, float], now: Mapping[int, Sighting]
 ) -> Bump | None:
     """None if too few tags agree on where the camera has gone."""
-    points = {number: camera.on_plane(sighting.probes, heights[number]) for number, sighting in before.items()}
+    points = {
+        number: camera.on_plane(sighting.probes, heights[number]) for number, sighting in before.items()
+    }
     matched = [number for number in points if number in now]
     if len(matched) < _LEAST_TAGS:
         return None
@@ -48,14 +50,24 @@ def follow(
     if not position[2] > 0:
         return None
     values = camera.values.copy()
-    values[cam.TURN], values[cam.POSITION], values[cam.LOG_HEIGHT] = turn.ravel(), position[:2], math.log(position[2])
+    values[cam.TURN], values[cam.POSITION], values[cam.LOG_HEIGHT] = (
+        turn.ravel(),
+        position[:2],
+        math.log(position[2]),
+    )
     moved = replace(camera, values=values)
     carried = {
-        number: Sighting(number, moved.project(probes), before[number].covariance + _CARRIED_NOISE**2 * np.eye(8))
+        number: Sighting(
+            number, moved.project(probes), before[number].covariance + _CARRIED_NOISE**2 * np.eye(8)
+        )
         for number, probes in points.items()
         if moved.faces(probes).all()
     }
-    seen = {number for number in matched if number in carried and carried[number].distance_to(now[number]) < _AGREES}
+    seen = {
+        number
+        for number in matched
+        if number in carried and carried[number].distance_to(now[number]) < _AGREES
+    }
     if len(seen) < max(_LEAST_TAGS, _LEAST_SHARE * len(matched)):
         return None
     shift = max(before[number].distance_to(now[number]) for number in seen)

@@ -17,26 +17,33 @@ _SETTLING = 1.5  # the hand that put a model down is gone by then
 _SCENERY = 4.0  # what lies still beside a model this long is no hand
 
 
-def look_for_gaps(roster: Roster, watches: Mapping[int, Watch], view: View, motion: Motion, time: float) -> None:
+def look_for_gaps(
+    roster: Roster, watches: Mapping[int, Watch], aloft: set[int], view: View, motion: Motion, time: float
+) -> None:
     surveys = 3  # a frame, which spreads the work
     for number, entry in roster.entries.items():
         watch = watches.get(number)
-        if watch is None or entry.place is None or entry.removed:
+        if entry.place is None or entry.removed or number in aloft:
             continue
-        if watch.lost_at is not None:
+        if watch is None or watch.lost_at is not None:
             _judge(entry, roster, motion, time)
             continue
         entry.empty_since = None
         if surveys and _needs_survey(entry, watch, motion, time):
-            entry.surroundings, entry.surveyed_at = Surroundings(Standing(entry.piece, entry.place), view, motion), time
-            surveys -= entry.surveyed_at > watch.since
+            entry.surroundings, entry.surveyed_at = (
+                Surroundings(Standing(entry.piece, entry.place), view, motion),
+                time,
+            )
+            surveys -= 1
 
 
 def _needs_survey(entry: Entry, watch: Watch, motion: Motion, time: float) -> bool:
     if entry.surroundings is None or entry.surveyed_at < watch.since:
         return True
     changed = motion.last_change(entry.surroundings.box)
-    return changed > entry.surveyed_at and time - changed > (0.3 if changed - watch.since < _SETTLING else _SCENERY)
+    return changed > entry.surveyed_at and time - changed > (
+        0.3 if changed - watch.since < _SETTLING else _SCENERY
+    )
 
 
 def _judge(entry: Entry, roster: Roster, motion: Motion, time: float) -> None:
@@ -44,5 +51,7 @@ def _judge(entry: Entry, roster: Roster, motion: Motion, time: float) -> None:
         entry.empty_since = None
     elif entry.empty_since is None:
         entry.empty_since = time
-    elif time - entry.empty_since > _LONGEST_CARRY or (time - motion.stirred_at > CALM and not motion.arm_in_view()):
+    elif time - entry.empty_since > _LONGEST_CARRY or (
+        time - motion.stirred_at > CALM and not motion.arm_in_view()
+    ):
         roster.remove(entry, time)

@@ -11,7 +11,15 @@ from tablesight.tabletop.places import Place
 from tablesight.tabletop.table import POINTER_TAG, TEMPLATE_TAG, Table
 from tablesight.vision.anchors import anchor_numbers, listed
 from tablesight.vision.footing import Footing
-from tablesight.vision.placing import Placing, camera_height_advice, find_footings, place_all, place_tool, tool_numbers
+from tablesight.vision.placing import (
+    Placing,
+    camera_height_advice,
+    could_be_its_piece,
+    find_footings,
+    place_all,
+    place_tool,
+    tool_numbers,
+)
 from tablesight.vision.reading import Reading, seen_once, tag_warnings, view_warnings
 from tablesight.vision.second_look import second_look
 from tablesight.vision.snapshot import Snapshot
@@ -70,7 +78,9 @@ class Following:
         sizes = [entry.piece.tag.size for entry in self._roster.entries.values() if entry.piece.tag]
         inch = self.view.pixels_per_inch((width / 2, depth / 2))
         largest = max(*(watch.sighting.side for watch in watches.values()), inch * max(sizes, default=0))
-        self._motion = Motion(pixels, inch * min(sizes, default=self._table.anchor_size), self.view.rim(), time)
+        self._motion = Motion(
+            pixels, inch * min(sizes, default=self._table.anchor_size), self.view.rim(), time
+        )
         self._lookout = Lookout(self._reader, self._motion, largest)
         self._lookout.watches = watches
 
@@ -93,8 +103,17 @@ class Following:
         return False
 
     def _arrive(self, strange: Sequence[Sighting], pixels: Pixels, time: float) -> None:
-        if resting := self._lookout.at_rest(strange, pixels, time):
+        if resting := [
+            tag for tag in self._lookout.at_rest(strange, pixels, time) if not self._is_artwork(tag)
+        ]:
             self._locate(self._lookout.adopt(resting, pixels, time), time)
+
+    def _is_artwork(self, sighting: Sighting) -> bool:
+        """It has the number of a piece that is known, but quite another size."""
+        entry = self._roster.entries.get(sighting.number)
+        return bool(entry and entry.place) and not could_be_its_piece(
+            self._table, self.view.calibration, sighting
+        )
 
     def _chores(self, pixels: Pixels, time: float) -> None:
         watches = self._lookout.watches
@@ -107,15 +126,26 @@ class Following:
                 self._evidence = (len(self._laid), pieces)
                 with suppress(LostError):
                     self._calibrate()
-        self._locate([n for n in self._aloft if time - watches[n].since >= _HELD_ALOFT], time)
-        look_for_gaps(self._roster, {n: w for n, w in watches.items() if n not in self._aloft}, self.view, self._motion, time)
+        for number in [n for n in self._aloft if watches[n].lost_at is not None]:
+            self._aloft.remove(number)
+            del watches[number]
+        landed = [n for n in self._aloft if time - watches[n].since >= _HELD_ALOFT]
+        back = [
+            number
+            for number, entry in self._roster.entries.items()
+            if entry.removed and entry.empty_since and number in watches and watches[number].lost_at is None
+        ]
+        self._locate(landed + back, time)
+        look_for_gaps(self._roster, watches, self._aloft, self.view, self._motion, time)
 
     def _hunt(self, pixels: Pixels, time: float) -> None:
         """Once after a piece is lost, in case it was put down with a shadow across its tag."""
         lost = {
             number: entry.piece.tag.size
             for number, entry in self._roster.entries.items()
-            if entry.piece.tag and (watch := self._lookout.watches.get(number)) and (watch.lost_at or 0) > self._hunted_at
+            if entry.piece.tag
+            and (watch := self._lookout.watches.get(number))
+            and (watch.lost_at or 0) > self._hunted_at
         }
         if lost and not self._motion.arm_in_view():
             self._hunted_at = time
@@ -128,7 +158,9 @@ class Following:
         if not sightings:
             return {}
         self._edition = object()
-        footings = find_footings(self._table, self.view.calibration, sightings, self._roster.terrain(sightings))
+        footings = find_footings(
+            self._table, self.view.calibration, sightings, self._roster.terrain(sightings)
+        )
         return {number: footings[self._roster.entries[number].piece.id] for number in sightings}
 
     def _locate(self, numbers: Iterable[int], time: float) -> None:
@@ -137,7 +169,9 @@ class Following:
         for number in numbers & self._anchors:
             self._anchor_seen(watches[number].sighting)
         for number in numbers & self._tools:
-            place = place_tool(self._table, self.view.calibration, watches[number].sighting, self._roster.terrain())
+            place = place_tool(
+                self._table, self.view.calibration, watches[number].sighting, self._roster.terrain()
+            )
             self._tool_places[number], self._edition = place, object()
         for number, footing in self._footings(sorted(numbers)).items():
             # A model that seems to float is in somebody's hand, unless it stays there.
@@ -145,16 +179,16 @@ class Following:
                 self._aloft.add(number)
                 continue
             self._aloft.discard(number)
-            if watches[number].lost_at is None:
-                self._roster.put(number, footing, self._sized_table(), time)
+            self._roster.put(number, footing, replace(self._table, size=self.view.size), time)
         if any(entries[number].piece.kind == "terrain" for number in numbers & entries.keys()):
-            self._correct(n for n, entry in entries.items() if n in watches and entry.footing and entry.footing.warning)
-
-    def _sized_table(self) -> Table:
-        return replace(self._table, size=self.view.size)
+            self._correct(
+                n for n, entry in entries.items() if n in watches and entry.footing and entry.footing.warning
+            )
 
     def _correct(self, numbers: Iterable[int]) -> None:
-        for number, footing in self._footings(set(numbers) & self._lookout.watches.keys() - self._aloft).items():
+        for number, footing in self._footings(
+            set(numbers) & self._lookout.watches.keys() - self._aloft
+        ).items():
             self._roster.correct(number, footing)
 
     def _anchor_seen(self, sighting: Sighting) -> None:
@@ -172,9 +206,13 @@ class Following:
 
     def _calibrate(self) -> None:
         """Fits again to every tag at its remembered place, seen now or not."""
-        sightings = {n: watch.sighting for n, watch in self._lookout.watches.items() if n not in self._aloft} | self._laid
+        sightings = {
+            n: watch.sighting for n, watch in self._lookout.watches.items() if n not in self._aloft
+        } | self._laid
         try:
-            placing = place_all(self._table, sightings, self._hints, self.view.calibration.camera.picture_size)
+            placing = place_all(
+                self._table, sightings, self._hints, self.view.calibration.camera.picture_size
+            )
         except CalibrationError as error:
             raise LostError from error
         self._take(placing, self.view.mirrored)
@@ -188,7 +226,11 @@ class Following:
         heights = dict.fromkeys(self._laid, 0.0) | {
             number: entry.place.z + entry.piece.tag.height
             for number, entry in entries.items()
-            if entry.place and entry.piece.tag and number in watches and not entry.removed and number not in self._aloft
+            if entry.place
+            and entry.piece.tag
+            and number in watches
+            and not entry.removed
+            and number not in self._aloft
         }
         before = {number: self._laid.get(number) or watches[number].sighting for number in heights}
         found = self._reader.search(Pyramid(pixels))
@@ -212,7 +254,9 @@ class Following:
         """The same object as last time, unless something has changed."""
         entries, watches = self._roster.entries, self._lookout.watches
         gone = {n for n, w in watches.items() if w.lost_at is not None and time - w.lost_at >= _HIDDEN_AFTER}
-        lifted = {n for n, entry in entries.items() if entry.empty_since is not None and not entry.removed} | self._aloft
+        lifted = {
+            n for n, entry in entries.items() if entry.empty_since is not None and not entry.removed
+        } | self._aloft
         removed = {number for number, entry in entries.items() if entry.removed}
         doubled = {spare.number for spare in self._lookout.spares}
         state = (self._edition, gone, lifted, removed, doubled, len(watches))
@@ -223,25 +267,36 @@ class Following:
         def ids(numbers: Iterable[int]) -> frozenset[str]:
             return frozenset(entries[n].piece.id for n in numbers if n in entries and entries[n].place)
 
-        footings = {entry.piece.id: entry.footing for entry in entries.values() if entry.footing and not entry.removed}
-        tools = {number: place for number, place in self._tool_places.items() if number in watches.keys() - gone}
+        footings = {
+            entry.piece.id: entry.footing for entry in entries.values() if entry.footing and not entry.removed
+        }
+        tools = {
+            number: place for number, place in self._tool_places.items() if number in watches.keys() - gone
+        }
         self._snapshot = Snapshot(
             self.view,
             {entry.piece.id: entry.place for entry in entries.values() if entry.place},
             hidden=ids(gone | lifted | removed | (entries.keys() - watches.keys())),
             lifted=ids(lifted),
             removed=ids(removed),
-            alternatives={key: footing.alternatives for key, footing in footings.items() if footing.alternatives},
+            alternatives={
+                key: footing.alternatives for key, footing in footings.items() if footing.alternatives
+            },
             pointer=tools.get(POINTER_TAG),
             template=tools.get(TEMPLATE_TAG),
-            warnings=(*self._warnings(watches.keys() - gone, doubled), *(f.warning for f in footings.values() if f.warning)),
+            warnings=(
+                *self._warnings(watches.keys() - gone, doubled),
+                *(f.warning for f in footings.values() if f.warning),
+            ),
             learnt=self.learnt,
         )
         return self._snapshot
 
     def _warnings(self, seen: set[int], doubled: set[int]) -> Iterable[str]:
         yield from view_warnings(self._table, self.view, set(self._laid))
-        standings = [Standing(entry.piece, entry.place) for entry in self._roster.entries.values() if entry.place]
+        standings = [
+            Standing(entry.piece, entry.place) for entry in self._roster.entries.values() if entry.place
+        ]
         yield from camera_height_advice(self.view.calibration, self._hints, standings)
         yield from tag_warnings(self._table, seen, doubled)
         if self._knocked:

@@ -76,7 +76,10 @@ class Lookout:
         near = [
             watch
             for watch in self.visible()
-            if watch.box[0] < box[2] and watch.box[2] > box[0] and watch.box[1] < box[3] and watch.box[3] > box[1]
+            if watch.box[0] < box[2]
+            and watch.box[2] > box[0]
+            and watch.box[1] < box[3]
+            and watch.box[3] > box[1]
         ]
         for watch in near:
             if watch.checked_at < self.motion.last_change(watch.box):
@@ -89,7 +92,11 @@ class Lookout:
         """Leaves out those that are a watched tag, back in view at its place."""
         strange = []
         for sighting in sightings:
-            same = [w for w in self.everything() if w.number == sighting.number and same_place(w.sighting, sighting)]
+            same = [
+                w
+                for w in self.everything()
+                if w.number == sighting.number and same_place(w.sighting, sighting)
+            ]
             if same:
                 same[0].confirm(sighting, pixels, time)
             else:
@@ -113,7 +120,10 @@ class Lookout:
         asked = sorted(self.watches.values(), key=lambda w: (w.lost_at is not None, w.number not in first))
         contrary = 0
         for watch in asked:
-            near = any(np.linalg.norm(watch.sighting.centre - w.sighting.centre) < 5 * w.sighting.side for w in witnesses)
+            near = any(
+                np.linalg.norm(watch.sighting.centre - w.sighting.centre) < 5 * w.sighting.side
+                for w in witnesses
+            )
             if near or watch.resemblance(pixels) < 0.8:
                 continue
             found = look_again(self.reader, pixels, watch.sighting)
@@ -163,7 +173,11 @@ class Lookout:
                 watch.check(self.reader, pixels, time)
             twin = sum(other.number == number for other in resting) > 1
             # While a spare is out of sight, this could be the spare.
-            if twin or (old and old.lost_at is None) or any(spare.lost_at is not None or not old for spare in spares):
+            if (
+                twin
+                or (old and old.lost_at is None)
+                or any(spare.lost_at is not None or not old for spare in spares)
+            ):
                 self.spares = [spare for spare in self.spares if spare not in spares or spare.lost_at is None]
                 self.spares.append(Watch(sighting, pixels, time))
             else:

@@ -15,6 +15,7 @@ BUSY = 0.6  # seconds after which a place that never comes to rest is read anywa
 
 _CELL = 4  # small pixels
 _LEAST_CHANGE = 10  # grey levels
+_FLICKERING = 12  # cells
 _AT_REST = 2.0  # seconds
 _ARM = 0.004  # the least share of the table that an arm covers
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
@@ -57,8 +58,10 @@ class Motion:
         # One pixel in a cell is noise.
         return np.asarray(cv2.resize(mask, self._cells[::-1], interpolation=cv2.INTER_AREA) > 20)
 
-    def _differs(self, other: Pixels) -> Pixels:
-        return np.asarray(cv2.threshold(cv2.absdiff(self._grey, other), self.threshold, 255, cv2.THRESH_BINARY)[1])
+    def _differs(self, other: Pixels, times: float = 1.0) -> Pixels:
+        return np.asarray(
+            cv2.threshold(cv2.absdiff(self._grey, other), times * self.threshold, 255, cv2.THRESH_BINARY)[1]
+        )
 
     def see(self, pixels: Pixels, time: float) -> None:
         self.colour = self._shrink(pixels)
@@ -72,13 +75,19 @@ class Motion:
 
         differs = self._differs(self._held)
         if cv2.countNonZero(differs) and (changed := self._by_cell(differs)).any():
+            # A video's compression makes a few cells flicker faintly, which is nobody's doing.
+            strong = self._by_cell(self._differs(self._held, 2.5))
+            if np.any(strong & self._on_table) or np.count_nonzero(changed & self._on_table) > _FLICKERING:
+                self.stirred_at = time
             cv2.copyTo(self._grey, self._by_pixel(changed), self._held)
             self.changed_at[changed] = time
             self._unread_since[changed] = np.minimum(self._unread_since[changed], time)
             self.unread = True
-            if np.any(changed & self._on_table):
-                self.stirred_at = time
-        if time - self.stirred_at >= _AT_REST and self._rested_at < self.stirred_at and not self.arm_in_view():
+        if (
+            time - self.stirred_at >= _AT_REST
+            and self._rested_at < self.stirred_at
+            and not self.arm_in_view()
+        ):
             self._rest, self._rested_at = self._grey.copy(), time
 
     def _by_pixel(self, cells: NDArray[np.bool_]) -> cv2.typing.MatLike:
@@ -114,8 +123,12 @@ class Motion:
         grown = cv2.dilate(due.astype(np.uint8), np.ones((2 * reach + 1, 2 * reach + 1), np.uint8))
         boxes = []
         for x, y, width, height, _ in cv2.connectedComponentsWithStats(grown)[2][1:]:
-            left, top, right, bottom = np.array([x, y, x + width, y + height]) * _CELL / np.tile(self.scale, 2)
-            boxes.append((int(left), int(top), min(int(right), self._size[0]), min(int(bottom), self._size[1])))
+            left, top, right, bottom = (
+                np.array([x, y, x + width, y + height]) * _CELL / np.tile(self.scale, 2)
+            )
+            boxes.append(
+                (int(left), int(top), min(int(right), self._size[0]), min(int(bottom), self._size[1]))
+            )
         return boxes
 
 

@@ -73,7 +73,9 @@ class Roster:
             # What it has crept since the last report still counts.
             x, y = entry.place.piece_from_table(entry.reported.xy)
             facing = (footing.place.facing + entry.reported.facing - entry.place.facing) % 360
-            entry.reported = Place(*footing.place.table_from_piece((x, y)), footing.place.z, facing, footing.place.doubt)
+            entry.reported = Place(
+                *footing.place.table_from_piece((x, y)), footing.place.z, facing, footing.place.doubt
+            )
             entry.footing = footing
 
     def remove(self, entry: Entry, time: float) -> None:

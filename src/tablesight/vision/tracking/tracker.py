@@ -1,5 +1,6 @@
 """Turns frames into snapshots and changes: finds the table, follows it, and finds it again when it is lost."""
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -15,8 +16,7 @@ from tablesight.vision.tracking.following import Following, LostError
 from tablesight.vision.tracking.roster import Roster
 from tablesight.vision.view import Pixels, unmirrored
 
-_RETRY = 0.4  # seconds
-_EXPLAIN_EVERY = 3.0
+_RETRY = 0.5  # seconds
 _LONGEST_TICK = 0.5
 _ONE_BUMP = 2.0
 _LOST = "The camera has moved and can't find the table again. Get three anchors or more into view."
@@ -32,7 +32,7 @@ class Tracker:
         self._problem: str | None = None
         self._clock = 0.0
         self._last_time: float | None = None
-        self._tried_at = self._explained_at = self._bumped_at = -_EXPLAIN_EVERY
+        self._tried_at = self._bumped_at = -math.inf
         self.snapshot = self._adrift()
 
     def see(self, pixels: Pixels, time: float) -> list[Change]:
@@ -71,21 +71,18 @@ class Tracker:
                     self._bumped()
                 self._problem = None
                 return
-        explain = not before and self._clock - self._explained_at >= _EXPLAIN_EVERY
         hints = replace(self._hints, learnt=before.learnt) if before else self._hints
         try:
-            reading = read_tags(pixels, self._table, hints, explain=explain)
+            reading = read_tags(pixels, self._table, hints)
         except CalibrationError as error:
-            # Trying every dictionary is slow, so what that says stands until the next time.
-            if explain:
-                self._explained_at, self._problem = self._clock, str(error)
-            elif before or not self._problem:
-                self._problem = _LOST
+            self._problem = _LOST if before else str(error)
             return
         if before:
             self._bumped()
         self._problem = None
-        self._following = Following(self._table, hints, self._roster, reading, unmirrored(pixels, reading.mirrored), self._clock)
+        self._following = Following(
+            self._table, hints, self._roster, reading, unmirrored(pixels, reading.mirrored), self._clock
+        )
 
     def _adrift(self) -> Snapshot:
         entries = self._roster.entries.values()

@@ -28,9 +28,14 @@ class Surroundings:
         tag = standing.piece.tag
         assert tag
         rim = shapely.get_coordinates(standing.outline.simplify(0.02))
-        body = np.vstack([np.column_stack([rim, np.full(len(rim), z)]) for z in (standing.place.z, standing.top)])
+        body = np.vstack(
+            [np.column_stack([rim, np.full(len(rim), z)]) for z in (standing.place.z, standing.top)]
+        )
         card = [
-            (*standing.place.table_from_piece((tag.at[0] + dx * tag.size, tag.at[1] + dy * tag.size)), standing.place.z + tag.height)
+            (
+                *standing.place.table_from_piece((tag.at[0] + dx * tag.size, tag.at[1] + dy * tag.size)),
+                standing.place.z + tag.height,
+            )
             for dx in (-0.67, 0.67)
             for dy in (-0.67, 0.67)
         ]
@@ -47,13 +52,17 @@ class Surroundings:
 
         outside = np.ones((high - low)[::-1], np.uint8)
         for outline in outlines:
-            cv2.fillConvexPoly(outside, cv2.convexHull(np.round(np.clip(outline - low, -1e4, 1e4)).astype(np.int32)), 0)
+            cv2.fillConvexPoly(
+                outside, cv2.convexHull(np.round(np.clip(outline - low, -1e4, 1e4)).astype(np.int32)), 0
+            )
         away = cv2.distanceTransform(outside, cv2.DIST_L2, 3)
         self._body, self._ring = away == 0, (away > gap) & (away <= ring)
         self._before = self._now(motion)
 
     def _now(self, motion: Motion) -> NDArray[np.float32]:
-        return np.asarray(cv2.blur(motion.colour[self._window].astype(np.float32), (2, 2)) / motion.exposure, np.float32)
+        return np.asarray(
+            cv2.blur(motion.colour[self._window].astype(np.float32), (2, 2)) / motion.exposure, np.float32
+        )
 
     def _changed(self, now: NDArray[np.float32]) -> NDArray[np.bool_]:
         return np.asarray(np.abs(now - self._before).max(axis=-1) > _SAME_COLOUR)
@@ -67,7 +76,8 @@ class Surroundings:
             return False
         ground = _some(now[self._ring & ~changed])
         return all(
-            np.mean(np.abs(_some(now[part])[:, None] - ground).max(axis=-1).min(axis=1) < _SAME_COLOUR) >= _LIKE_THE_GROUND
+            np.mean(np.abs(_some(now[part])[:, None] - ground).max(axis=-1).min(axis=1) < _SAME_COLOUR)
+            >= _LIKE_THE_GROUND
             for part in (self._body, self._ring)
         )
 

@@ -60,7 +60,9 @@ class Watch:
             return 0.0
         return float(cv2.matchTemplate(cut_out(pixels, self.box), self._looked, cv2.TM_CCOEFF_NORMED)[0, 0])
 
-    def check(self, reader: TagReader, pixels: Pixels, time: float, *, closely: bool = False) -> Sighting | None:
+    def check(
+        self, reader: TagReader, pixels: Pixels, time: float, *, closely: bool = False
+    ) -> Sighting | None:
         """Notes whether the tag is still there. Returns its sighting if it has shifted slightly."""
         self.checked_at = time
         resemblance = self.resemblance(pixels) if self._trusted else (_GONE + _UNCHANGED) / 2
@@ -98,4 +100,6 @@ def _averaged(samples: list[Sighting]) -> Sighting:
     covariance = np.mean([sample.covariance for sample in samples], axis=0)
     # Only the noise that is seen to differ from frame to frame averages out.
     flicker = min(float(probes.var(axis=0, ddof=1).sum() / np.trace(covariance)), _MOST_AVERAGED_OUT)
-    return Sighting(samples[0].number, probes.mean(axis=0), covariance * (1 - flicker * (1 - 1 / len(samples))))
+    return Sighting(
+        samples[0].number, probes.mean(axis=0), covariance * (1 - flicker * (1 - 1 / len(samples)))
+    )

@@ -1,0 +1,68 @@
+"""Range errors and their stated bounds on seeded random tables, beside a four-corner homography.
+
+Run from the checkout: python -m benchmarks.accuracy [TRIALS]
+"""
+
+import math
+import sys
+
+import cv2
+import numpy as np
+
+from tablesight.calibration.marks import poses_of
+from tablesight.tabletop.distance import gaps
+from tablesight.tabletop.pieces import Standing
+from tablesight.tabletop.places import Place
+from tests.vision.trials import Trial, make_trial, range_errors
+
+CASES = {
+    "Overhead, 8 cards": ("overhead", {}),
+    "Overhead, 4 cards": ("overhead", {"edges": False}),
+    "Overhead, 3 cards": ("overhead", {"edges": False, "hidden": (0,)}),
+    "Overhead, 4 cards, no camera height": ("overhead", {"edges": False, "height": False}),
+    "Tripod, 8 cards": ("tripod", {"height": False}),
+    "Tripod, 4 cards": ("tripod", {"edges": False, "height": False}),
+    "Wide lens, 8 cards": ("wide lens", {}),
+    "Wide lens, 4 cards": ("wide lens", {"edges": False}),
+}
+
+
+def homography_errors(trial: Trial) -> list[float]:
+    corners = [card for card in trial.cards if card.tag < 4 and card.tag in trial.sightings]
+    if len(corners) < 4:
+        return []
+    seen = np.float32([trial.sightings[card.tag].centre for card in corners])
+    matrix = cv2.getPerspectiveTransform(seen, np.float32([card.at for card in corners]))
+    units = [standing for standing in trial.truth if standing.piece.kind == "unit"]
+    found = []
+    for unit in units:
+        tag = unit.piece.tag
+        x, y, turn = poses_of(cv2.perspectiveTransform(trial.sightings[tag.number].probes[None], matrix)[0])
+        centre = Place(x, y, facing=math.degrees(turn)).table_from_piece((-tag.at[0], -tag.at[1]))
+        found.append(Standing(unit.piece, Place(*centre, facing=math.degrees(turn))))
+    flat = gaps(found)
+    return [
+        abs(flat[pair].distance - gap.distance) for pair, gap in gaps(units).items() if gap.distance <= 24
+    ]
+
+
+def main(trials: int) -> None:
+    print(
+        "| Set-up | Error, 95th percentile | Median bound | Within the bound | False warnings | Homography |"
+    )
+    print("|---|---|---|---|---|---|")
+    for index, (name, (rig, options)) in enumerate(CASES.items()):
+        made = [make_trial(10_000 * (index + 1) + seed, rig, **options) for seed in range(trials)]
+        results = [range_errors(trial) for trial in made]
+        errors, bounds = np.vstack([rows for rows, _ in results]).T
+        flat = [error for trial in made for error in homography_errors(trial)]
+        peer = f"{np.percentile(flat, 95):.2f} in" if flat else "needs 4"
+        print(
+            f"| {name} | {np.percentile(errors, 95):.3f} in | {np.median(bounds):.3f} in "
+            f"| {np.mean(errors <= bounds):.1%} | {sum(bool(said) for _, said in results)} of {trials} | {peer} |",
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    main(int(sys.argv[1]) if sys.argv[1:] else 200)

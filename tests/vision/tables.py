@@ -1,0 +1,95 @@
+"""A small table with one of everything, and pictures of it."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from tablesight.calibration.lens import CameraHints
+from tablesight.samples.camera import SimulatedCamera
+from tablesight.samples.render import render
+from tablesight.samples.scene import Scene
+from tablesight.tabletop.pieces import Piece, Standing, Tag
+from tablesight.tabletop.places import Place
+from tablesight.tabletop.shapes import Shape
+from tablesight.tabletop.table import MM, Side, Table
+from tablesight.vision.reading import read_table
+
+SIZE = (32.0, 22.0)
+PICTURE = (1280, 720)
+
+
+def trooper(number, x, y, facing=0.0, z=0.0):
+    tag = Tag(number, 20 * MM, (-1.1, 0.0), 0.08)
+    side = "Red" if number % 2 else "Blue"
+    piece = Piece(f"u{number}", f"Trooper {number}", "unit", Shape.circle(25 * MM), 0.8, side, tag)
+    return Standing(piece, Place(x, y, z, facing))
+
+
+def walker(number, x, y, height=2.0, z=0.0):
+    """Its tag is on its top."""
+    tag = Tag(number, 20 * MM, height=height)
+    return Standing(
+        Piece(f"u{number}", f"Walker {number}", "unit", Shape.circle(40 * MM), height, "Red", tag),
+        Place(x, y, z),
+    )
+
+
+def building(number, x, y, height=2.0, **keys):
+    tag = Tag(number, 30 * MM, (1.6, 0.8), height)
+    keys.setdefault("floors", (height,))
+    piece = Piece(
+        f"t{number}", f"Building {number}", "terrain", Shape.rectangle(6, 4), height, tag=tag, **keys
+    )
+    return Standing(piece, Place(x, y))
+
+
+def skirmish():
+    return [
+        trooper(10, 7, 6, 30),
+        trooper(11, 12, 16, 200),
+        trooper(12, 25, 6, 10),
+        trooper(13, 22, 14.5, 0, z=2.0),
+        walker(14, 6, 15),
+        trooper(15, 16, 8, 300),
+        building(200, 22.5, 15),
+    ]
+
+
+def table_of(standings, **keys):
+    return Table(SIZE, tuple(s.piece for s in standings), (Side("Red"), Side("Blue")), **keys)
+
+
+def camera_for(**keys):
+    return SimulatedCamera.looking_at(SIZE, **{"picture_size": PICTURE, **keys})
+
+
+def scene_of(standings, table=None, **keys):
+    return Scene.of(table or table_of(standings), standings, np.random.default_rng(1), **keys)
+
+
+def read(scene, table, camera=None, hints=None):
+    camera = camera or camera_for()
+    return read_table(render(scene, camera), table, hints or CameraHints(height=camera.height))
+
+
+def moved(standing, x, y, facing=None, z=None):
+    old = standing.place
+    return replace(
+        standing, place=Place(x, y, old.z if z is None else z, old.facing if facing is None else facing)
+    )
+
+
+def off_by(place, truth):
+    return math.dist((place.x, place.y, place.z), (truth.place.x, truth.place.y, truth.place.z))
+
+
+def assert_honest(snapshot, standings, widest=0.1):
+    """Each piece is found, within its stated error, and that error is no wider than `widest`."""
+    for standing in standings:
+        place = snapshot.places[standing.piece.id]
+        assert off_by(place, standing) <= place.error <= widest, (
+            standing.piece.name,
+            off_by(place, standing),
+            place.error,
+        )
