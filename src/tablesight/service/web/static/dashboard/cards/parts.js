@@ -1,0 +1,30 @@
+// What the cards have in common.
+
+import { button, html } from "../../ui/dom.js";
+import { icon } from "../../ui/icons.js";
+import { sideColour } from "../../ui/sides.js";
+
+export function heading(desk, ...title) {
+  const clear = button(icon("cross"), () => desk.choose({}), {
+    class: "quiet",
+    "aria-label": "Clear the selection",
+    "data-key": "clear",
+  });
+  return html("div", { class: "heading" }, title, clear);
+}
+
+export function swatch(desk, side) {
+  return side && html("span", { class: "swatch", "--side": sideColour(side, desk.state.table.sides) });
+}
+
+export function caution(sentence) {
+  return html("p", { class: "caution" }, icon("warning"), sentence);
+}
+
+export function figures(rows) {
+  const figure = ({ label, value }) =>
+    html("li", {}, html("span", { class: "faint" }, `${label} `), html("b", {}, value));
+  return rows.length > 0 && html("ul", { class: "figures" }, rows.map(figure));
+}
+
+export const PROVISIONAL = "Provisional: this rests on a place that the camera can't confirm just now.";

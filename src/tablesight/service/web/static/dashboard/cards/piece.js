@@ -1,0 +1,114 @@
+// The selected piece: its figures, its move so far and its targets.
+
+import { button, html } from "../../ui/dom.js";
+import { icon } from "../../ui/icons.js";
+import { length, percent, toneOf, verdict } from "../../ui/verdicts.js";
+import { turnAction } from "../drags.js";
+import { offerButtons } from "../offers.js";
+import { caution, figures, heading, swatch } from "./parts.js";
+import { headline, sightOf } from "./target.js";
+
+const TURN_STEP = 15;
+
+export function pieceCard(desk) {
+  const { selected: piece, targets, choice } = desk;
+  const { details, gap } = desk.answers;
+  const title = heading(desk, swatch(desk, piece.side), html("h2", {}, piece.name));
+  if (choice.tool === "place")
+    return [title, html("p", { class: "ask" }, "Tap the map where its centre is.")];
+  return [
+    title,
+    figures(details?.card ?? []),
+    piece.note && caution(piece.note),
+    gap &&
+      html(
+        "p",
+        { class: "neighbour" },
+        length(gap.distance, gap.error),
+        ` from ${desk.piece(choice.ends[0].piece).name}`,
+      ),
+    piece.move && moveSoFar(desk, piece),
+    details?.weapons.length > 1 && weapons(desk, details),
+    targets.length > 0 &&
+      html(
+        "ul",
+        { class: "targets", "aria-label": "Targets" },
+        targets.map((target) => targetRow(desk, target)),
+      ),
+    html(
+      "div",
+      { class: "row" },
+      placing(desk, piece),
+      details?.offers.map((offer) => offerButtons(desk, offer)),
+    ),
+  ];
+}
+
+function moveSoFar(desk, { id, move }) {
+  const words = {
+    yes: "Moved",
+    no: move.cost === null ? "No way through" : "Too far",
+    close: "Too close to call",
+  };
+  const tone = toneOf(move.legal);
+  const straighten = () => desk.act({ type: "reroute", piece: id, via: [] });
+  return html(
+    "div",
+    { class: "row move" },
+    verdict(tone, words[tone]),
+    html("span", { class: "wide" }, move.text),
+    move.via.length > 0 && button("Clear waypoints", straighten, { "data-key": "straighten" }),
+  );
+}
+
+function weapons(desk, details) {
+  const choose = ({ name }) =>
+    button(name, () => desk.choose({ piece: details.id, weapon: name }), {
+      "aria-pressed": String(name === details.weapon),
+      "data-key": `weapon ${name}`,
+    });
+  return html("div", { class: "row", role: "group", "aria-label": "Weapon" }, details.weapons.map(choose));
+}
+
+function targetRow(desk, target) {
+  const tone = toneOf(target.legal);
+  const { piece, weapon } = desk.choice;
+  const possible = target.legal !== false;
+  const content = [
+    icon(tone),
+    html("b", {}, target.name),
+    length(target.distance, target.error),
+    html(
+      "span",
+      { class: "says" },
+      headline(target),
+      possible && ` · ${sightOf(target)}`,
+      target.provisional && " · provisional",
+    ),
+    html("span", { class: "odds" }, possible && target.chance !== null && percent(target.chance)),
+  ];
+  const aim = () => desk.choose({ piece, weapon, target: target.id });
+  return html("li", {}, button(content, aim, { class: `target ${tone}`, "data-key": target.id }));
+}
+
+function placing(desk, piece) {
+  if (piece.status === "out") return null;
+  const turn = (way, step) =>
+    button(
+      icon(`turn-${way}`),
+      () => desk.act(turnAction(desk.selected, desk.selected.place.facing + step)),
+      {
+        "aria-label": `Turn ${TURN_STEP} degrees ${way}`,
+        title: `Turn ${TURN_STEP}° ${way}`,
+        "data-key": way,
+      },
+    );
+  const place = () => desk.choose({ piece: piece.id, tool: "place" });
+  return [
+    button([icon("pin"), "Place by hand"], place, {
+      class: piece.place ? "" : "primary",
+      "data-key": "place",
+    }),
+    piece.place && [turn("left", TURN_STEP), turn("right", -TURN_STEP)],
+  ];
+}

@@ -1,0 +1,48 @@
+// The card for when nothing is chosen: every piece, which is also the way in by keyboard.
+
+import { button, html } from "../../ui/dom.js";
+import { figures, swatch } from "./parts.js";
+
+const STATUS = {
+  provisional: "hidden",
+  lifted: "picked up",
+  ghost: "elsewhere",
+  missing: "not found",
+  out: "out",
+};
+
+export function rosterCard(desk) {
+  const { pieces, status, turn } = desk.state;
+  const units = pieces.filter((piece) => piece.kind === "unit");
+  const terrain = pieces.filter((piece) => piece.kind !== "unit");
+  const sides = [...new Set(units.map((unit) => unit.side))];
+  return [
+    html("h2", {}, turn ? "Tap a unit" : "Deploy, then start"),
+    html(
+      "p",
+      { class: "faint" },
+      turn
+        ? "Or tap any two pieces or spots to measure."
+        : "You can measure already. Moves count once the game starts.",
+    ),
+    figures(status),
+    sides.map((side) =>
+      group(
+        desk,
+        side || "Units",
+        units.filter((unit) => unit.side === side),
+        side,
+      ),
+    ),
+    terrain.length > 0 && group(desk, "Terrain", terrain),
+  ];
+}
+
+function group(desk, title, pieces, side) {
+  const chip = ({ id, name, status }) =>
+    button([name, STATUS[status] && html("small", {}, STATUS[status])], () => desk.choose({ piece: id }), {
+      class: `chip ${status}`,
+      "data-key": id,
+    });
+  return [html("h3", {}, swatch(desk, side), title), html("div", { class: "chips" }, pieces.map(chip))];
+}

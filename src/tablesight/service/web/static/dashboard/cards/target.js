@@ -1,0 +1,89 @@
+// The verdict on one target, with the roll and the players' last word.
+
+import { button, html } from "../../ui/dom.js";
+import { icon } from "../../ui/icons.js";
+import { length, percent, toneOf, verdict } from "../../ui/verdicts.js";
+import { offerButtons } from "../offers.js";
+import { caution, heading, PROVISIONAL } from "./parts.js";
+
+const SIGHT = { clear: "Clear sight", cover: "Cover", blocked: "Sight blocked" };
+
+export function headline({ legal, range, sight }) {
+  if (legal === null) return "Too close to call";
+  if (legal) return "In range";
+  if (range === "out") return "Out of range";
+  return sight === "blocked" ? "No line of sight" : "Can't attack";
+}
+
+export function sightOf({ sight, sight_close }) {
+  return `${SIGHT[sight]}${sight_close ? "?" : ""}`;
+}
+
+export function targetCard(desk) {
+  const { selected, target } = desk;
+  const { piece, weapon } = desk.choice;
+  const tone = toneOf(target.legal);
+  const [attack, ...others] = target.offers;
+  const back = button(icon("back"), () => desk.choose({ piece, weapon }), {
+    class: "quiet",
+    "aria-label": "Back to the targets",
+    "data-key": "back",
+  });
+  return [
+    heading(
+      desk,
+      back,
+      html("h2", { class: "duel" }, selected.name, html("span", { class: "faint" }, " at "), target.name),
+    ),
+    html("div", { class: `ruling ${tone}` }, verdict(tone, headline(target)), facts(target)),
+    html("p", { class: "why" }, target.why),
+    target.sight_close && html("p", {}, verdict("close", "Sight is too close to call")),
+    target.provisional && caution(PROVISIONAL),
+    target.overruled.length > 0 &&
+      html("p", { class: "faint" }, `The players have ruled on ${target.overruled.join(" and ")}.`),
+    attack &&
+      html(
+        "div",
+        { class: "row roll" },
+        offerButtons(desk, attack, {
+          look: target.legal ? "primary wide" : "wide",
+          done: () => desk.choose({}),
+        }),
+      ),
+    others.length > 0 &&
+      html(
+        "div",
+        { class: "row" },
+        others.map((offer) => offerButtons(desk, offer)),
+      ),
+    target.overrules.length > 0 && [
+      html("h3", {}, "Overrule"),
+      html(
+        "div",
+        { class: "row overrules" },
+        target.overrules.map((offer) => offerButtons(desk, offer)),
+      ),
+    ],
+    button(`Select ${target.name} instead`, () => desk.choose({ piece: target.id }), {
+      class: "quiet faint",
+      "data-key": "swap",
+    }),
+  ];
+}
+
+function facts(target) {
+  const { modifier, chance } = target;
+  return html(
+    "div",
+    { class: "facts" },
+    length(target.distance, target.error),
+    chance !== null && html("span", { class: "length" }, percent(chance), html("small", {}, " odds")),
+    html(
+      "span",
+      { class: "sight" },
+      icon(target.sight),
+      sightOf(target),
+      Boolean(modifier) && ` (${modifier > 0 ? "+" : "−"}${Math.abs(modifier)})`,
+    ),
+  );
+}

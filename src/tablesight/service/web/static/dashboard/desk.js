@@ -1,0 +1,125 @@
+// What this page knows: the server's state, what its player has chosen, and the answers about that choice.
+
+import { sendAction } from "../api/actions.js";
+import { get } from "../api/client.js";
+import { newestOnly } from "../api/newest.js";
+import { complain } from "../ui/toast.js";
+
+/**
+ * `piece` is selected and `target` aimed at. `ends` are those of the tape, each `{piece, spot, slop}` and
+ * measured from its piece unless it is `exact`. `tool` is "tape" (every tap is a spot) or "place".
+ */
+const NOTHING = { piece: null, target: null, weapon: null, ends: [], tool: null };
+const NO_ANSWERS = { details: null, reach: null, gap: null };
+
+export function isSpot(end) {
+  return !end.piece || Boolean(end.exact);
+}
+
+export class Desk {
+  state = null;
+  connected = true;
+  choice = NOTHING;
+  answers = NO_ANSWERS;
+  #changed;
+  #inTurn = newestOnly();
+  /** Grows when the choice becomes another question, so that a late answer to the old one is dropped. */
+  #question = 0;
+
+  constructor(changed) {
+    this.#changed = changed;
+  }
+
+  piece(id) {
+    return this.state.pieces.find((piece) => piece.id === id);
+  }
+
+  get selected() {
+    return this.piece(this.choice.piece);
+  }
+
+  get targets() {
+    return this.answers.details?.targets ?? [];
+  }
+
+  get target() {
+    return this.targets.find((target) => target.id === this.choice.target);
+  }
+
+  setConnected(connected) {
+    this.connected = connected;
+    this.#changed();
+  }
+
+  receive(state) {
+    const before = this.state;
+    this.state = state;
+    const gone = this.choice.piece && !this.selected;
+    const unplaced = this.choice.ends.some((end) => !isSpot(end) && !this.piece(end.piece)?.place);
+    if (gone || unplaced || before?.table?.name !== state.table?.name) this.choose({});
+    if (before && state.cue && state.cue.number !== before.cue?.number) this.#followCue(state.cue);
+    this.adjust({});
+  }
+
+  /** Starts a new choice. */
+  choose(choice) {
+    const { piece, weapon } = this.choice;
+    this.choice = { ...NOTHING, ...choice };
+    const same = piece === this.choice.piece && weapon === this.choice.weapon;
+    this.answers = same ? { ...this.answers, gap: null } : NO_ANSWERS;
+    this.#question += 1;
+    this.adjust({});
+  }
+
+  /** Changes part of the choice. The old answers stay on show until the new ones come. */
+  adjust(change) {
+    this.choice = { ...this.choice, ...change };
+    this.#changed();
+    this.#inTurn(() => this.#ask());
+  }
+
+  /** Answers with the server's reply, or with null once the players have been told why not. */
+  async act(action, dice, version = this.state.version) {
+    try {
+      return await sendAction(action, version, dice);
+    } catch (error) {
+      complain(error);
+      return null;
+    }
+  }
+
+  #followCue({ piece, spot }) {
+    const from = this.selected?.place ? this.choice.piece : this.choice.ends[0]?.piece;
+    if (piece) this.choose({ piece });
+    else if (spot) this.choose({ ends: [...(from ? [{ piece: from }] : []), { spot, slop: 0 }] });
+  }
+
+  async #ask() {
+    const question = this.#question;
+    const { weapon, ends } = this.choice;
+    const piece = this.selected;
+    const path = piece && `/pieces/${encodeURIComponent(piece.id)}`;
+    const take = async (name, request) => {
+      const answer = await request;
+      if (question !== this.#question) return;
+      this.answers = { ...this.answers, [name]: answer };
+      this.#changed();
+    };
+    const results = await Promise.allSettled([
+      take("details", piece ? get(path, { weapon }) : null),
+      take("gap", ends.length === 2 ? get("/distance", tapeQuery(ends)) : null),
+      take("reach", piece?.place && piece.kind === "unit" ? get(`${path}/reach`) : null),
+    ]);
+    const failure = results.find((result) => result.status === "rejected");
+    if (!failure || question !== this.#question) return;
+    // An old verdict must not pass for a new one.
+    this.answers = NO_ANSWERS;
+    this.#changed();
+    complain(failure.reason);
+  }
+}
+
+function tapeQuery(ends) {
+  const [a, b] = ends.map((end) => (isSpot(end) ? String(end.spot) : end.piece));
+  return { a, b, slop: Math.max(0, ...ends.filter(isSpot).map((end) => end.slop)) };
+}

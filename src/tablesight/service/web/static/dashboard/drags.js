@@ -1,0 +1,134 @@
+// Everything that can be dragged on the map: pieces, their noses, waypoints and the tape's ends.
+
+import { get } from "../api/client.js";
+import { newestOnly } from "../api/newest.js";
+import { ahead, bearing, distance } from "../map/geometry.js";
+import { drawOverlays, longestLeg } from "../map/overlays.js";
+import { centreOf, drawPieces, pieceAt, radiusOf } from "../map/pieces.js";
+import { icon } from "../ui/icons.js";
+import { isSpot } from "./desk.js";
+
+const inTurn = newestOnly();
+
+/** Terrain moves only once it is selected, or a crowded table would leave nowhere to pan from. */
+export function grabPiece(desk, map, start, device) {
+  const piece = pieceAt(desk.state.pieces, start, map.catchment(device) / 2);
+  if (!piece || desk.choice.tool || (piece.kind !== "unit" && piece !== desk.selected)) return null;
+  if (piece !== desk.selected || desk.choice.target) desk.choose({ piece: piece.id });
+  const slop = map.slop(device);
+  return dragging(desk, map, piece, (point) => {
+    const to = centreOf(piece).map((at, axis) => at + point[axis] - start[axis]);
+    return { to, slop, action: { type: "place", piece: piece.id, to, slop } };
+  });
+}
+
+export function turnAction(piece, facing) {
+  return { type: "place", piece: piece.id, to: centreOf(piece), facing: (facing + 360) % 360 };
+}
+
+export function handlesFor(desk, map) {
+  const { selected, choice } = desk;
+  const movable = selected?.place && !choice.target && !choice.tool;
+  return [
+    ...tapeHandles(desk, map),
+    ...(movable ? [noseHandle(desk, map, selected), ...waypoints(desk, map, selected)] : []),
+  ];
+}
+
+function tapeHandles(desk, map) {
+  return desk.choice.ends.flatMap((end, index) => {
+    if (!isSpot(end)) return [];
+    const put = (to) => desk.adjust({ ends: desk.choice.ends.map((each, at) => (at === index ? to : each)) });
+    const grab = (start, device) => {
+      // The spot keeps its offset from the finger, so it stays in view.
+      const move = (point) =>
+        put({ spot: end.spot.map((at, axis) => at + point[axis] - start[axis]), slop: map.slop(device) });
+      return { move, drop: move, cancel: () => put(end) };
+    };
+    return {
+      key: `end-${index}`,
+      at: end.spot,
+      look: "spot",
+      label: `Spot ${index + 1}`,
+      content: icon("mark"),
+      grab,
+    };
+  });
+}
+
+function noseHandle(desk, map, piece) {
+  const to = centreOf(piece);
+  const grab = () =>
+    dragging(desk, map, piece, (point) => {
+      const facing = Math.round(bearing(to, point));
+      return { to, facing, action: turnAction(piece, facing) };
+    });
+  const at = ahead(to, piece.place.facing, radiusOf(piece) + 1.5);
+  return { key: "nose", at, look: "turn", label: `Turn ${piece.name}`, content: icon("turn-right"), grab };
+}
+
+function waypoints(desk, map, piece) {
+  if (!(piece.move?.path?.length > 1)) return [];
+  const { path, via } = piece.move;
+  const handle = (key, at, label, viaThrough) => {
+    const plan = (point) => {
+      const through = viaThrough(point);
+      return { to: path.at(-1), via: through, action: { type: "reroute", piece: piece.id, via: through } };
+    };
+    return { key, at, label, look: "waypoint", grab: () => dragging(desk, map, piece, plan) };
+  };
+  const set = via.map((at, index) =>
+    handle(`via-${index}`, at, `Waypoint ${index + 1}`, (point) =>
+      via.map((each) => (each === at ? point : each)),
+    ),
+  );
+  const leg = longestLeg(path);
+  // On a short leg the handle would cover the model.
+  if (distance(leg.at, centreOf(piece)) < radiusOf(piece) + 0.4) return set;
+  const passed = via.filter((at) =>
+    path.slice(0, leg.index + 1).some((point) => distance(point, at) < 0.01),
+  ).length;
+  const added = (point) => [...via.slice(0, passed), point, ...via.slice(passed)];
+  return [...set, handle("via-new", leg.at, "Correct the route", added)];
+}
+
+function movedTo(piece, to, facing = piece.place.facing) {
+  const centre = centreOf(piece);
+  const turn = facing - piece.place.facing;
+  const outline = piece.place.outline.map((point) =>
+    ahead(to, bearing(centre, point) + turn, distance(centre, point)),
+  );
+  return { ...piece, status: "dragged", place: { ...piece.place, x: to[0], y: to[1], facing, outline } };
+}
+
+/** Shows what `plan(point)` would do and cost while the drag lasts, and does it on the drop. */
+function dragging(desk, map, piece, plan) {
+  let held = true;
+
+  async function price({ to, facing, slop, via = [] }) {
+    const query = [["to", to], ["facing", facing], ["slop", slop], ...via.map((point) => ["via", point])];
+    // A drag with no price still works, and the drop reports any refusal.
+    const route = await get(`/pieces/${encodeURIComponent(piece.id)}/route`, query).catch(() => null);
+    if (held) map.draw("route", route?.overlays ?? [], drawOverlays);
+  }
+
+  function cancel() {
+    held = false;
+    map.draw("held", [], drawPieces);
+    map.draw("route", [], drawOverlays);
+  }
+
+  return {
+    cancel,
+    move(point) {
+      const step = plan(point);
+      if (!step.via)
+        map.draw("held", [{ piece: movedTo(piece, step.to, step.facing), colour: "#fff" }], drawPieces);
+      if (piece.kind === "unit" && desk.state.turn > 0) inTurn(() => held && price(step));
+    },
+    async drop(point) {
+      await desk.act(plan(point).action);
+      cancel();
+    },
+  };
+}

@@ -1,0 +1,68 @@
+// What is needed only now and then: another table, a new game, the phones' link.
+
+import { send, upload } from "../api/client.js";
+import { fileButton, openDialog } from "../ui/dialog.js";
+import { button, html } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { complain } from "../ui/toast.js";
+import { chooseCamera } from "./cameras.js";
+import { offerButtons } from "./offers.js";
+
+/** The ways to get a table. `chosen` hears of a choice before the server has answered. */
+export function tableButtons(chosen = () => {}, look = "") {
+  const open = (request) => {
+    chosen();
+    request.catch(complain);
+  };
+  return [
+    button([icon("die"), "Play the demo table"], () => open(send("PUT", "/demo", {})), { class: look }),
+    fileButton([icon("log"), "Open a table file"], ".toml", (file) => open(upload("PUT", "/table", file))),
+  ];
+}
+
+export function openMenu(desk, map) {
+  const { table, laptop, offers } = desk.state;
+  const close = () => dialog.close();
+  const item = (name, label, action) =>
+    button([icon(name), label], () => {
+      close();
+      action();
+    });
+  const dialog = openDialog(
+    table.name,
+    html(
+      "p",
+      { class: "faint" },
+      `${table.title} · ${table.size.map((side) => +side.toFixed(1)).join(" × ")} in`,
+    ),
+    html(
+      "div",
+      { class: "menu" },
+      offers.slice(1).map((offer) => offerButtons(desk, offer, { done: close })),
+      item("camera", "Camera or photo", () => chooseCamera(desk.state)),
+      item("turn-right", "Turn the map", () => map.viewport.turn()),
+      item("plus", "New game", () => confirmNewGame(desk)),
+      laptop && tableButtons(close),
+      document.getElementById("other-pages").content.cloneNode(true),
+    ),
+    laptop?.link && html("p", {}, "Phones on this network can open ", html("code", {}, laptop.link)),
+  );
+}
+
+function confirmNewGame(desk) {
+  const start = () => {
+    dialog.close();
+    desk.choose({});
+    desk.act({ type: "new-game" });
+  };
+  const dialog = openDialog(
+    "Start a new game?",
+    html("p", {}, "The log starts afresh on the same table. This game stays saved on the laptop."),
+    html(
+      "div",
+      { class: "row" },
+      button("Keep playing", () => dialog.close()),
+      button("New game", start, { class: "primary" }),
+    ),
+  );
+}

@@ -1,0 +1,34 @@
+// Questions and warnings. They sit beside the table, and none has to be answered.
+
+import { html } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { offerButtons } from "./offers.js";
+
+export function questions(desk) {
+  const { prompts, template } = desk.state;
+  const question = ({ text, offers }) =>
+    html(
+      "div",
+      { class: "prompt stack" },
+      html("p", {}, text),
+      html(
+        "div",
+        { class: "row" },
+        offers.map((offer) => offerButtons(desk, offer, { look: "wide" })),
+      ),
+    );
+  return [template && html("p", { class: "prompt blast" }, template.text), prompts.map(question)];
+}
+
+export function warnings(sentences) {
+  return sentences.map((sentence) => html("p", { class: "caution" }, icon("note"), sentence));
+}
+
+/** The one sentence that says why the picture can't be trusted just now, if any. */
+export function trouble({ connected, state }) {
+  if (!connected) return "Tablesight isn't answering, so this may be out of date. Trying again…";
+  return (
+    state?.camera?.problem ??
+    (state?.camera?.stale ? "The picture is old, so every place is provisional." : null)
+  );
+}

@@ -1,0 +1,49 @@
+// The panel beside or under the table: questions, the card for what is chosen, warnings and the log.
+
+import { region } from "../ui/dom.js";
+import { pieceCard } from "./cards/piece.js";
+import { rosterCard } from "./cards/roster.js";
+import { tapeCard } from "./cards/tape.js";
+import { targetCard } from "./cards/target.js";
+import { makeLog } from "./log.js";
+import { questions, warnings } from "./notices.js";
+
+export function makePanel(desk, panel) {
+  const part = (id) => panel.querySelector(`#${id}`);
+  const [drawCard, drawQuestions, drawWarnings] = ["card", "questions", "warnings"].map((id) =>
+    region(part(id)),
+  );
+  const drawLog = makeLog(part("log"));
+  let subject;
+
+  return () => {
+    const { state, choice, answers } = desk;
+    const card = cardFor(desk);
+    const roster = state.pieces.map(({ id, name, side, status }) => [id, name, side, status]);
+    const { details, gap } = answers;
+    const piece = desk.selected && [
+      desk.selected.name,
+      desk.selected.status,
+      desk.selected.note,
+      desk.selected.move,
+    ];
+    const facts =
+      card === rosterCard
+        ? [roster, state.status, state.turn]
+        : [choice, piece, { ...details, version: 0 }, gap];
+    drawCard(facts, () => card(desk));
+    drawQuestions([state.prompts, state.template], () => questions(desk));
+    drawWarnings(state.warnings, () => warnings(state.warnings));
+    drawLog(state.log);
+    panel.classList.toggle("judging", card === targetCard || card === tapeCard);
+    const now = String([card.name, choice.piece, choice.target]);
+    if (now !== subject) for (const scroller of [part("sheet"), part("now")]) scroller.scrollTop = 0;
+    subject = now;
+  };
+}
+
+function cardFor({ target, selected, choice }) {
+  if (target) return targetCard;
+  if (selected) return pieceCard;
+  return choice.ends.length || choice.tool ? tapeCard : rosterCard;
+}

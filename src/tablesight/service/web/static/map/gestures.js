@@ -1,0 +1,96 @@
+// Turns mouse, touch and keys on the map into taps, drags, pans and zooms.
+
+import { distance, midpoint } from "./geometry.js";
+
+/** Pixels that a press may wander and still be a tap. */
+const WANDER = { mouse: 4, pen: 6, touch: 10 };
+const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+const ZOOMS = { "+": 1.5, "=": 1.5, "-": 1 / 1.5 };
+
+/**
+ * `tap(point, device)` hears of taps. `grab(point, device)` may answer with `{move, drop, cancel}` to take
+ * a drag for itself; otherwise the drag pans. Points are in inches.
+ */
+export function watchGestures(surface, viewport, handlers) {
+  watchPointers(surface, viewport, handlers);
+  watchKeys(surface, viewport, handlers);
+  surface.addEventListener(
+    "wheel",
+    (event) => {
+      event.preventDefault();
+      // A trackpad's pinch arrives as small steps with the control key; some wheels count lines.
+      const pixels = event.deltaY * (event.deltaMode ? 30 : 1) * (event.ctrlKey ? 4 : 1);
+      viewport.zoom(Math.exp(-Math.max(-300, Math.min(pixels, 300)) / 400), within(surface, event));
+    },
+    { passive: false },
+  );
+}
+
+function within(surface, event) {
+  const box = surface.getBoundingClientRect();
+  return [event.clientX - box.left, event.clientY - box.top];
+}
+
+function watchPointers(surface, viewport, { tap, grab }) {
+  const fingers = new Map();
+  let press = null;
+
+  surface.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    surface.setPointerCapture(event.pointerId);
+    const start = within(surface, event);
+    fingers.set(event.pointerId, start);
+    press?.drag?.cancel();
+    press = fingers.size === 1 ? { start, device: event.pointerType, moved: false, drag: null } : null;
+  });
+
+  surface.addEventListener("pointermove", (event) => {
+    const before = fingers.get(event.pointerId);
+    if (!before) return;
+    const now = within(surface, event);
+    if (press && !press.moved) {
+      if (distance(now, press.start) < (WANDER[press.device] ?? WANDER.touch)) return;
+      press.moved = true;
+      press.drag = grab(viewport.tableFromScreen(press.start), press.device);
+    }
+    fingers.set(event.pointerId, now);
+    const other = [...fingers].find(([id]) => id !== event.pointerId)?.[1];
+    if (press?.drag) press.drag.move(viewport.tableFromScreen(now));
+    else if (other) pinch(viewport, other, before, now);
+    else viewport.pan([now[0] - before[0], now[1] - before[1]]);
+  });
+
+  surface.addEventListener("pointerup", (event) => {
+    if (!fingers.delete(event.pointerId) || !press) return;
+    if (!press.moved) tap(viewport.tableFromScreen(press.start), press.device);
+    press.drag?.drop(viewport.tableFromScreen(within(surface, event)));
+    press = null;
+  });
+
+  surface.addEventListener("pointercancel", (event) => {
+    fingers.delete(event.pointerId);
+    press?.drag?.cancel();
+    press = null;
+  });
+}
+
+function pinch(viewport, still, before, now) {
+  viewport.pan([(now[0] - before[0]) / 2, (now[1] - before[1]) / 2]);
+  viewport.zoom(
+    Math.max(distance(still, now), 1) / Math.max(distance(still, before), 1),
+    midpoint(still, now),
+  );
+}
+
+/** The keyboard slides the table under a fixed crosshair, and Enter taps there. */
+function watchKeys(surface, viewport, { tap }) {
+  surface.addEventListener("keydown", (event) => {
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.key in ARROWS) viewport.pan(ARROWS[event.key].map((way) => way * (event.shiftKey ? 2 : 24)));
+    else if (event.key in ZOOMS) viewport.zoom(ZOOMS[event.key]);
+    else if (event.key === "0") viewport.fit();
+    else if (event.key === "Enter" || event.key === " ") tap(viewport.centre, "keyboard");
+    else return;
+    event.preventDefault();
+  });
+}

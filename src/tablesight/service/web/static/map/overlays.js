@@ -1,0 +1,40 @@
+// Draws the API's overlays. Their `style` is only a class here, so a rule set's new style still shows.
+
+import { html, svg } from "../ui/dom.js";
+import { distance, midpoint, pathRound, pathThrough } from "./geometry.js";
+
+/** The middle of a line's longest leg, and that leg's index. */
+export function longestLeg(points) {
+  const lengths = points.slice(1).map((end, index) => distance(points[index], end));
+  const index = lengths.indexOf(Math.max(...lengths));
+  return index < 0 ? { index: 0, at: points[0] } : { index, at: midpoint(points[index], points[index + 1]) };
+}
+
+function labelSpot({ points, rings }) {
+  return points ? longestLeg(points).at : rings[0].reduce((a, b) => (b[1] > a[1] ? b : a));
+}
+
+export function drawOverlays(overlays) {
+  return overlays
+    .filter((overlay) => (overlay.points ?? overlay.rings)?.length)
+    .map((overlay) => {
+      const d = overlay.points ? pathThrough(overlay.points) : pathRound(...overlay.rings);
+      // The dark casing keeps a line readable on sand and snow as well as on grass.
+      const paths = [svg("path", { d, class: "casing" }), svg("path", { d, class: "ink" })];
+      return {
+        shape: svg("g", { class: `overlay ${overlay.shape} is-${overlay.style}` }, paths),
+        pin: overlay.label
+          ? {
+              at: labelSpot(overlay),
+              beside: 0,
+              rank: overlay.points ? 5 : undefined,
+              element: html(
+                "span",
+                { class: `tag is-${overlay.style}`, "aria-hidden": "true" },
+                overlay.label,
+              ),
+            }
+          : null,
+      };
+    });
+}

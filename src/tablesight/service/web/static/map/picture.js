@@ -1,0 +1,67 @@
+// The straightened photograph. It is painted only once decoded, so a new one never flickers.
+
+import { getPicture } from "../api/client.js";
+import { newestOnly } from "../api/newest.js";
+
+const WIDTHS = [800, 1200, 1600, 2400, 4096];
+
+export class Picture {
+  #canvas;
+  #viewport;
+  #inTurn = newestOnly();
+  #wanted = null;
+  #asked = null;
+  #extent = null;
+
+  constructor(canvas, viewport) {
+    this.#canvas = canvas;
+    this.#viewport = viewport;
+  }
+
+  /** Takes the API's `{number, extent}`, or null for no picture. */
+  show(picture) {
+    this.#wanted = picture?.extent ? picture : null;
+    if (!this.#wanted) this.forget();
+    this.arrange();
+  }
+
+  /** A restarted server counts its pictures afresh, so a known number may be a new picture. */
+  forget() {
+    this.#asked = null;
+  }
+
+  arrange() {
+    this.#canvas.hidden = !(this.#wanted && this.#extent);
+    if (this.#wanted) this.#inTurn(() => this.#fetch());
+    if (this.#extent) this.#place();
+  }
+
+  #place() {
+    const [left, bottom, right, top] = this.#extent;
+    const pixel = [(right - left) / this.#canvas.width, (bottom - top) / this.#canvas.height];
+    this.#canvas.style.transform = `matrix(${this.#viewport.matrix}) matrix(${pixel[0]},0,0,${pixel[1]},${left},${top})`;
+  }
+
+  async #fetch() {
+    if (!this.#wanted) return;
+    const { number, extent } = this.#wanted;
+    const needed = (extent[2] - extent[0]) * this.#viewport.scale * Math.min(devicePixelRatio, 2);
+    const width = WIDTHS.find((each) => each >= needed) ?? WIDTHS.at(-1);
+    if (this.#asked?.number === number && this.#asked.width >= width) return;
+    this.#asked = { number, width };
+    // The old picture stays if this fails; the event stream says what is wrong.
+    const bitmap = await getPicture("/picture", { width }).catch(() => null);
+    if (!bitmap) return;
+    paint(this.#canvas, bitmap);
+    this.#extent = extent;
+    this.#canvas.hidden = !this.#wanted;
+    this.#place();
+  }
+}
+
+export function paint(canvas, bitmap) {
+  if (canvas.width !== bitmap.width) canvas.width = bitmap.width;
+  if (canvas.height !== bitmap.height) canvas.height = bitmap.height;
+  canvas.getContext("2d").drawImage(bitmap, 0, 0);
+  bitmap.close();
+}

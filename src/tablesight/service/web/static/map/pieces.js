@@ -1,0 +1,75 @@
+// Draws pieces, and tells which one a tap meant.
+
+import { html, svg } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { ahead, distance, gapTo, pathRound } from "./geometry.js";
+
+export function centreOf({ place }) {
+  return [place.x, place.y];
+}
+
+/** From the centre to the farthest point of the outline. */
+export function radiusOf(piece) {
+  return Math.max(...piece.place.outline.map((point) => distance(point, centreOf(piece))));
+}
+
+/** Units are small and stand on terrain, so one within `catchment` wins. */
+export function pieceAt(pieces, point, catchment) {
+  const placed = pieces
+    .filter((piece) => piece.place)
+    .map((piece) => ({ piece, gap: gapTo(point, piece.place.outline) }));
+  const units = placed.filter(({ piece, gap }) => piece.kind === "unit" && gap <= catchment);
+  const found = units.length ? units : placed.filter(({ gap }) => gap === 0);
+  return found.sort((a, b) => a.gap - b.gap || radiusOf(a.piece) - radiusOf(b.piece))[0]?.piece;
+}
+
+function nose(piece) {
+  const [centre, { facing, outline }] = [centreOf(piece), piece.place];
+  const [dx, dy] = ahead([0, 0], facing, 1);
+  const front = Math.max(...outline.map(([x, y]) => (x - centre[0]) * dx + (y - centre[1]) * dy));
+  const foot = ahead(centre, facing, front + 0.04);
+  const corners = [ahead(foot, facing + 90, 0.16), ahead(foot, facing, 0.22), ahead(foot, facing - 90, 0.16)];
+  return svg("path", { class: "nose", d: pathRound(corners) });
+}
+
+function label({ piece, colour, chosen, tone, words, faded }) {
+  const unsure = piece.status === "provisional" || piece.status === "ghost";
+  return html(
+    "span",
+    {
+      class: `name ${tone ?? ""} ${chosen ? "chosen" : ""} ${faded ? "faded" : ""}`,
+      "--side": colour,
+      "aria-hidden": "true",
+    },
+    tone && icon(tone),
+    html("span", { class: "called" }, piece.name, unsure && " ?"),
+    words && html("b", {}, words),
+  );
+}
+
+/** Each look is `{piece, colour, chosen, faded}`, with a target's `tone` and a few `words` for its label. */
+export function drawPieces(looks) {
+  return looks.map((look) => {
+    const { piece, colour, chosen, tone, faded } = look;
+    const unit = piece.kind === "unit";
+    const d = pathRound(piece.place.outline);
+    const attributes = {
+      class: `piece ${piece.kind} ${piece.status} ${chosen ? "chosen" : ""}`,
+      "--side": colour,
+    };
+    const rank = (chosen && 6) || (tone && !faded && 4) || undefined;
+    return {
+      shape: svg(
+        "g",
+        { ...attributes, "data-piece": piece.id },
+        svg("path", { d, class: "casing" }),
+        svg("path", { d, class: "ink" }),
+        unit && nose(piece),
+      ),
+      pin:
+        unit || chosen
+          ? { at: centreOf(piece), beside: unit ? radiusOf(piece) + 0.1 : 0, rank, element: label(look) }
+          : null,
+    };
+  });
+}

@@ -1,0 +1,52 @@
+// Builds elements. Strings only ever become text nodes, so a name can never turn into markup.
+
+function dress(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === undefined || value === null || value === false) continue;
+    if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
+    // The content security policy forbids style attributes, but not properties.
+    else if (name.startsWith("--")) element.style.setProperty(name, value);
+    else element.setAttribute(name, value === true ? "" : value);
+  }
+  element.append(...present(children));
+  return element;
+}
+
+function present(children) {
+  return children.flat(Number.POSITIVE_INFINITY).filter((child) => child || child === 0);
+}
+
+export function html(tag, attributes = {}, ...children) {
+  return dress(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return dress(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+export function button(label, onclick, attributes = {}) {
+  return html("button", { type: "button", onclick, ...attributes }, label);
+}
+
+/** Replaces an element's children, keeping the keyboard's focus on the control with the same `data-key`. */
+export function fill(parent, ...children) {
+  const focused = parent.contains(document.activeElement) ? document.activeElement : null;
+  parent.replaceChildren(...present(children));
+  if (!focused || focused === document.activeElement) return;
+  const twin = focused.dataset.key && parent.querySelector(`[data-key="${CSS.escape(focused.dataset.key)}"]`);
+  (twin || parent).focus({ preventScroll: true });
+}
+
+/**
+ * Gives a function that fills `parent` only when the data that it is built from has changed.
+ * A live table sends news many times a second, and a rebuilt button would lose the tap in progress.
+ */
+export function region(parent) {
+  let drawn;
+  return (data, build) => {
+    const key = JSON.stringify(data);
+    if (key === drawn) return;
+    drawn = key;
+    fill(parent, build());
+  };
+}
