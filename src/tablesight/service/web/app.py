@@ -7,7 +7,7 @@ from flask_openapi.openapi import OpenAPI
 
 from tablesight.files import MEGABYTE
 from tablesight.service.live.referee import Referee
-from tablesight.service.web import play_routes, setup_routes
+from tablesight.service.web import kit_routes, play_routes, quick_routes, setup_routes
 from tablesight.service.web.access import Lan, guard
 from tablesight.service.web.context import Served
 from tablesight.service.web.events import Streams
@@ -35,6 +35,8 @@ def create_app(referee: Referee, lan: Lan | None = None) -> Flask:
     explain_failures(app)
     app.register_api(play_routes.routes)
     app.register_api(setup_routes.routes)
+    app.register_api(kit_routes.routes)
+    app.register_api(quick_routes.routes)
 
     @app.route("/")
     def page() -> str:

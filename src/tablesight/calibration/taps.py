@@ -1,0 +1,62 @@
+"""Points that a player taps on a picture, and the rectangle that four of them mark."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from tablesight.calibration.camera import Floats
+from tablesight.errors import CalibrationError
+
+TAP_SPREAD = 2.0
+"""Pixels: one standard deviation of a careful tap, along each axis."""
+
+# A corner must stand this many spreads clear of the line between its neighbours.
+_CLEAR = 5
+
+
+@dataclass(frozen=True)
+class Tap:
+    x: float
+    y: float
+    spread: float = TAP_SPREAD
+
+
+@dataclass(frozen=True)
+class Rectangle:
+    """Something of known size that lies level: the table, a sheet of paper, a book."""
+
+    size: tuple[float, float]
+    """In either order."""
+    corners: tuple[Tap, ...]
+    """In any order."""
+    edges: tuple[Tap, ...] = ()
+    """Anywhere along its sides. They show how the lens bends straight lines."""
+    thickness: float = 0.0
+    long_first: bool | None = None
+    """Whether the side counter-clockwise from the first corner is a long one, if a player has said."""
+
+
+def pixels_of(taps: Sequence[Tap]) -> Floats:
+    return np.array([(tap.x, tap.y) for tap in taps], float).reshape(-1, 2)
+
+
+def in_order(corners: Sequence[Tap]) -> list[Tap]:
+    """Counter-clockwise as the picture shows them, from the first."""
+    away = pixels_of(corners) - pixels_of(corners).mean(axis=0)
+    angles = np.arctan2(-away[:, 1], away[:, 0])
+    ordered = [corners[i] for i in np.argsort((angles - angles[0]) % (2 * np.pi), kind="stable")]
+    here = pixels_of(ordered)
+    before, after = np.roll(here, 1, axis=0), np.roll(here, -1, axis=0)
+    chord, out = after - before, here - before
+    bulge = (chord[:, 0] * out[:, 1] - chord[:, 1] * out[:, 0]) / np.hypot(*chord.T).clip(min=1)
+    if np.abs(bulge).min() < _CLEAR * TAP_SPREAD:
+        raise CalibrationError(
+            "Those corners are too close together, or three lie in a line. Drag each onto a corner of "
+            "its own, or use a larger rectangle."
+        )
+    if bulge.min() < 0:
+        raise CalibrationError(
+            "One corner lies inside the other three, as no rectangle's can. Drag it onto its corner."
+        )
+    return ordered

@@ -1,0 +1,1 @@
+"""Quick measure: a distance from any picture and a few taps. It never touches the game."""

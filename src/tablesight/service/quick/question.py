@@ -1,0 +1,60 @@
+"""What a player has tapped and typed."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from tablesight.calibration.tapped_priors import LensKind
+from tablesight.calibration.taps import TAP_SPREAD
+from tablesight.tabletop.lengths import Size, Span
+
+Pixel = Annotated[float, Field(ge=-1, le=100_000)]
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Point(Part):
+    x: Pixel
+    y: Pixel
+    spread: float = Field(default=TAP_SPREAD, ge=0, le=1000)
+
+
+class Reference(Part):
+    """The rectangle of known size."""
+
+    length: Size
+    width: Size
+    corners: list[Point] = Field(min_length=4, max_length=4)
+    edges: list[Point] = Field(default=[], max_length=12)
+    thickness: Span = 0.0
+    long_first: bool | None = None
+    lens: LensKind | None = None
+
+
+class Model(Part):
+    at: Point
+    shape: Literal["round", "rectangle"] = "round"
+    length: Size
+    width: Size | None = None
+    """The same as `length`, unless given. A round base with another width is an oval."""
+    facing: float = Field(default=0.0, ge=-360, le=360)
+    height: Size | None = None
+    z: Span = 0.0
+
+
+class Obstacle(Part):
+    outline: list[Point] = Field(min_length=3, max_length=24)
+    height: Size
+    tapped_at: Literal["foot", "top"] = "foot"
+    blocks: bool = True
+
+
+class Question(Part):
+    picture: str = Field(max_length=64)
+    rectangle: Reference | None = None
+    models: list[Model] = Field(default=[], max_length=2)
+    obstacles: list[Obstacle] = Field(default=[], max_length=8)
+    range: Size | None = None
+    unit: Literal["in", "cm"] = "in"

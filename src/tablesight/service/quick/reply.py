@@ -1,0 +1,115 @@
+"""A measurement as JSON: the verdicts, what to check, and outlines in the picture's pixels."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import shapely
+
+from tablesight.calibration.tapped import Tapped
+from tablesight.service.answers import Json, rounded
+from tablesight.service.quick.album import Still
+from tablesight.service.quick.measuring import Measurement
+from tablesight.service.quick.question import Question, Reference
+from tablesight.tabletop.distance import Gap, within
+from tablesight.tabletop.pieces import Standing
+from tablesight.tabletop.shapes import Point
+from tablesight.tabletop.sight import Sight
+from tablesight.vision.vantage import BASE_THICKNESS, Vantage
+
+_PER_INCH = {"in": 1.0, "cm": 2.54}
+_STEPS = 16  # along a straight line, which the lens may bend
+_TROUBLES = {
+    "size": (
+        "The corners don't look like a rectangle of that size, so the bound is very wide. Check the size "
+        "and each corner. A cropped photo does this too."
+    ),
+    "edges": "The points on the edges don't fit the corners, and are left out. Drag each onto an edge.",
+}
+_UNKNOWN_LENS = (
+    "This picture doesn't say what lens took it. If the real edges bow away from the drawn ones, the bound "
+    "is too small until you tap them."
+)
+
+
+def reply(still: Still, question: Question, found: Measurement) -> Json:
+    vantage, unit = found.vantage, question.unit
+    given = question.rectangle
+    return {
+        "rectangle": _rectangle(vantage, found.tapped, given, unit) if found.tapped and given else None,
+        "models": [_prism(vantage, model, model.place.z + BASE_THICKNESS) for model in found.models],
+        "obstacles": [_prism(vantage, obstacle, obstacle.top) for obstacle in found.obstacles],
+        "gap": _gap(found, found.gap, question) if found.gap else None,
+        "sight": _sight(vantage, found.sight) if found.sight else None,
+        "warnings": list(_warnings(still, given, found.tapped)),
+    }
+
+
+def _pixels(vantage: Vantage, points: Sequence[Point], z: float) -> list[list[float]]:
+    return [[round(x, 1), round(y, 1)] for x, y in vantage.pixels_of(points, z).tolist()]
+
+
+def _line(vantage: Vantage, start: Point, end: Point, z: float) -> list[list[float]]:
+    (x, y), (dx, dy) = start, ((end[0] - start[0]) / _STEPS, (end[1] - start[1]) / _STEPS)
+    return _pixels(vantage, [(x + i * dx, y + i * dy) for i in range(_STEPS + 1)], z)
+
+
+def _rectangle(vantage: Vantage, tapped: Tapped, given: Reference, unit: str) -> Json:
+    x, y = tapped.fit.size
+    corners = [(0, 0), (x, 0), (x, y), (0, y)]
+    typed = sorted((given.length, given.width), reverse=tapped.long_first)
+    sides = [
+        {
+            "text": f"{round(typed[i % 2] * _PER_INCH[unit], 2):g} {unit}",
+            "line": _line(vantage, corners[i], corners[(i + 1) % 4], given.thickness),
+        }
+        for i in range(4)
+    ]
+    return {
+        "sides": sides,
+        "long_first": tapped.long_first,
+        "sure": tapped.sure,
+        "lens": tapped.fit.beliefs.lens,
+    }
+
+
+def _prism(vantage: Vantage, standing: Standing, top: float) -> Json:
+    ring = [(x, y) for x, y in shapely.get_coordinates(standing.outline)[:-1].tolist()]
+    return {
+        "height": rounded(standing.piece.height),
+        "foot": _pixels(vantage, ring, standing.place.z),
+        "top": _pixels(vantage, ring, top),
+    }
+
+
+def _gap(found: Measurement, gap: Gap, question: Question) -> Json:
+    scale, limit = _PER_INCH[question.unit], question.range
+    ends = zip((gap.start, gap.end), found.models, strict=True)
+    # Rounded up, so that the bound which is shown is never the tighter one.
+    bound = math.ceil(gap.error * scale * 100) / 100
+    return {
+        "distance": rounded(gap.distance),
+        "error": rounded(gap.error),
+        "text": f"{gap.distance * scale:.2f} ± {bound:.2f} {question.unit}",
+        "range": None if limit is None else within(gap.distance, gap.error, limit),
+        "line": [
+            p for end, model in ends for p in _pixels(found.vantage, [end], model.place.z + BASE_THICKNESS)
+        ],
+    }
+
+
+def _sight(vantage: Vantage, sight: Sight) -> Json:
+    return {
+        "verdict": sight.verdict,
+        "close": sight.close,
+        "hidden": round(sight.hidden, 2),
+        "in_the_way": [piece.name for piece in sight.in_the_way],
+        "line": [pixel for x, y, z in sight.line for pixel in _pixels(vantage, [(x, y)], z)],
+    }
+
+
+def _warnings(still: Still, given: Reference | None, tapped: Tapped | None) -> Iterator[str]:
+    yield from still.warnings
+    if tapped and tapped.trouble:
+        yield _TROUBLES[tapped.trouble]
+    if given and not (still.focal_35mm or given.lens or given.edges):
+        yield _UNKNOWN_LENS

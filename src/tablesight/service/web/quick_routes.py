@@ -1,0 +1,94 @@
+"""Quick measure's page and routes. Any player may use them, and none changes the game."""
+
+import threading
+
+from flask import Response, current_app, render_template, request
+from flask.blueprints import BlueprintSetupState
+from flask_openapi.blueprint import APIBlueprint
+
+from tablesight.calibration.taps import TAP_SPREAD
+from tablesight.rules.board import UnknownError
+from tablesight.service.quick.album import Album, Still
+from tablesight.service.quick.measuring import measure
+from tablesight.service.quick.question import Question
+from tablesight.service.quick.reply import reply
+from tablesight.service.web import inputs
+from tablesight.service.web.context import answer, served
+from tablesight.service.web.pictures import jpeg
+from tablesight.service.web.setup_routes import LARGEST_PHOTO
+from tablesight.vision.pictures import decode_picture
+from tablesight.vision.vantage import Vantage
+from tablesight.vision.view import Pixels
+
+routes = APIBlueprint("quick", __name__, url_prefix="/api/v1/quick")
+
+_ALBUM = "tablesight.quick"
+_LONGEST_SIDE = 3200
+_STALE = "The camera has stopped, so this picture is old. Check that nothing has moved since."
+# A decoded photo can fill hundreds of megabytes, so they take turns.
+_decoding = threading.Lock()
+
+
+class StillPath(inputs.Input):
+    id: str
+
+
+@routes.record_once
+def install(state: BlueprintSetupState) -> None:
+    state.app.extensions[_ALBUM] = Album()
+    state.app.add_url_rule("/quick", "quick_page", lambda: render_template("quick.html"))
+
+
+@routes.before_request
+def admit() -> None:
+    if request.endpoint == "quick.photo":
+        request.max_content_length = LARGEST_PHOTO
+
+
+@routes.post("/photo")
+def photo(form: inputs.Upload) -> Response:
+    """Keeps a photo to measure on"""
+    with _decoding:
+        picture = decode_picture(form.file.read(), (form.file.filename or "That file")[-100:])
+        return _keep(Still(*_shrunk(picture.pixels), picture.focal_35mm))
+
+
+@routes.post("/frame")
+def frame() -> Response:
+    """Keeps the camera's newest frame to measure on, with its calibration"""
+    moment = served().referee.now()
+    if moment.shot is None:
+        raise UnknownError("There is no live picture. Choose a camera on the laptop, or use a photo.")
+    view = moment.shot.view
+    warnings = view.calibration.warnings if view else ()
+    if moment.camera and moment.camera.stale:
+        warnings = (_STALE, *warnings)
+    return _keep(Still(*_shrunk(moment.shot.pixels), None, Vantage.of(view) if view else None, warnings))
+
+
+@routes.get("/pictures/<id>")
+def picture(path: StillPath) -> Response:
+    """A kept picture, as a JPEG"""
+    return Response(_album().get(path.id).jpeg, mimetype="image/jpeg")
+
+
+@routes.post("/measure")
+def measurement(body: Question) -> Response:
+    """The distance and the line of sight between two tapped models"""
+    still = _album().get(body.picture)
+    return answer(reply(still, body, measure(still, body)))
+
+
+def _album() -> Album:
+    album: Album = current_app.extensions[_ALBUM]
+    return album
+
+
+def _shrunk(pixels: Pixels) -> tuple[bytes, tuple[int, int], float]:
+    height, width = pixels.shape[:2]
+    shrink = max(max(width, height) / _LONGEST_SIDE, 1)
+    return jpeg(pixels, max(round(width / shrink), 1)), (width, height), TAP_SPREAD * shrink
+
+
+def _keep(still: Still) -> Response:
+    return answer({"id": _album().add(still), "size": still.size, "calibrated": still.vantage is not None})

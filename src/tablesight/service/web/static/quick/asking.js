@@ -1,0 +1,60 @@
+// Asks the server about the sketch: one request at a time, and always ending with the newest.
+
+import { send } from "../api/client.js";
+
+export class Asker {
+  /** The latest `{question, answer}`, or null. */
+  reply = null;
+  problem = null;
+  #sketch;
+  #heard;
+  #recover;
+  #asked = null;
+  #waiting = false;
+
+  /** `recover()` may send the picture again when the server has lost it, and says whether it did. */
+  constructor(sketch, heard, recover) {
+    this.#sketch = sketch;
+    this.#heard = heard;
+    this.#recover = recover;
+  }
+
+  /** Whether what is shown is about an earlier sketch. */
+  get behind() {
+    return this.#waiting || this.#wanted() !== this.#asked;
+  }
+
+  forget() {
+    this.reply = null;
+    this.problem = null;
+    this.#asked = null;
+  }
+
+  async ask() {
+    if (this.#waiting) return;
+    while (this.#wanted() !== this.#asked) {
+      this.#asked = this.#wanted();
+      this.#waiting = true;
+      await this.#send();
+      this.#waiting = false;
+      this.#heard();
+    }
+  }
+
+  #wanted() {
+    return this.#sketch.picture && this.#sketch.hasScale ? JSON.stringify(this.#sketch.question()) : null;
+  }
+
+  async #send() {
+    if (!this.#asked) return this.forget();
+    const question = JSON.parse(this.#asked);
+    try {
+      this.reply = { question, answer: await send("POST", "/quick/measure", question) };
+      this.problem = null;
+    } catch (error) {
+      if (error.status === 404 && (await this.#recover())) return;
+      this.reply = null;
+      this.problem = error.message;
+    }
+  }
+}

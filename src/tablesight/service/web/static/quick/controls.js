@@ -1,0 +1,88 @@
+// Controls that are built once and then kept in step with the sketch, so that typing is never interrupted.
+
+import { button, html } from "../ui/dom.js";
+
+const refreshers = new WeakMap();
+
+/** `refresh(element)` runs after every change. */
+export function kept(element, refresh) {
+  refreshers.set(element, refresh);
+  element.dataset.kept = "";
+  return element;
+}
+
+export function refreshWithin(parent) {
+  for (const element of parent.querySelectorAll("[data-kept]")) refreshers.get(element)(element);
+}
+
+export function words(read, attributes = {}) {
+  return kept(html("p", attributes), (element) => {
+    if (element.textContent !== read()) element.textContent = read();
+  });
+}
+
+export function shownIf(test, ...children) {
+  return kept(html("div", { class: "stack" }, children), (element) => {
+    element.hidden = !test();
+  });
+}
+
+export function group(name, ...children) {
+  return html("div", { class: "chips", role: "group", "aria-label": name }, children);
+}
+
+export function more(title, ...children) {
+  return html("details", {}, html("summary", {}, title), html("div", { class: "stack" }, children));
+}
+
+/** `changed(typing)` hears of every edit. */
+export function controlsFor(sketch, changed) {
+  function action(label, act, attributes = {}) {
+    return button(
+      label,
+      () => {
+        act();
+        changed();
+      },
+      attributes,
+    );
+  }
+
+  /** A button that gives `target` these keys, and is lit while it has them. */
+  function chip(label, target, keys, then = () => {}) {
+    const choose = () => {
+      Object.assign(target, keys);
+      then();
+    };
+    return kept(action(label, choose), (element) => {
+      const lit = Object.entries(keys).every(([key, value]) => target[key] === value);
+      element.setAttribute("aria-pressed", lit);
+    });
+  }
+
+  /** The server reads the length. A bare number takes the unit of the moment, and keeps it. */
+  function length(label, target, key, { hint = () => "", unit = () => sketch.unit } = {}) {
+    const oninput = ({ target: { value } }) => {
+      const typed = value.trim();
+      target[key] = typed && !/[\p{L}"'’”′″]/u.test(typed) ? `${typed} ${unit()}` : typed;
+      changed(true);
+    };
+    const input = html("input", { oninput, autocomplete: "off", maxlength: 40 });
+    kept(input, () => {
+      if (document.activeElement !== input) input.value = target[key];
+      input.placeholder = hint() || unit();
+    });
+    return html("label", { class: "field" }, label, input);
+  }
+
+  function slider(label, target, key, attributes) {
+    const oninput = (event) => {
+      target[key] = event.target.valueAsNumber;
+      changed();
+    };
+    const input = html("input", { type: "range", ...attributes, value: target[key], oninput });
+    return html("label", { class: "field" }, label, input);
+  }
+
+  return { action, chip, length, slider };
+}

@@ -1,0 +1,121 @@
+// Quick measure: joins the picture, the sketch, the panel and the server.
+
+import { address } from "../api/client.js";
+import { button, fill, html, region } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { Asker } from "./asking.js";
+import { sendPhoto, watchChoosing } from "./choosing.js";
+import { controlsFor, refreshWithin } from "./controls.js";
+import { chosenSpan, isRough, marks, outlines } from "./drawing.js";
+import { Loupe } from "./loupe.js";
+import { pane, steps } from "./panes.js";
+import { nudge, watchPointing } from "./pointing.js";
+import { notes, result } from "./result.js";
+import { Sketch } from "./sketch.js";
+import { Stage } from "./stage.js";
+
+/** Milliseconds: long enough that "4" on the way to "48" isn't measured. */
+const TYPING = 400;
+
+const element = (id) => document.getElementById(id);
+const regions = Object.fromEntries(
+  ["result", "steps", "pane", "notes"].map((id) => [id, region(element(id))]),
+);
+
+const sketch = new Sketch();
+const asker = new Asker(sketch, draw, sendAgain);
+const controls = controlsFor(sketch, changed);
+const stage = new Stage(element("surface"), drawMarks);
+const loupe = new Loupe(element("loupe"), stage, {
+  nudge(step, spread) {
+    if (sketch.chosen) nudge(stage, sketch.chosen, step, spread);
+    changed();
+  },
+  next() {
+    const { points } = sketch;
+    sketch.choose(points[(points.indexOf(sketch.chosen) + 1) % points.length]);
+    changed();
+  },
+  remove() {
+    sketch.removeChosen();
+    changed();
+    stage.surface.focus();
+  },
+});
+let photo;
+let hovered = null;
+let typing;
+
+function changed(isTyping = false) {
+  clearTimeout(typing);
+  if (isTyping === true) typing = setTimeout(() => asker.ask(), TYPING);
+  else asker.ask();
+  draw();
+}
+
+function draw() {
+  const answer = asker.reply?.answer;
+  const { picture, step, model, obstacle, models, obstacles } = sketch;
+  const shown = [answer?.gap, answer?.sight, answer?.rectangle?.sure, answer?.rectangle?.long_first];
+  regions.result([shown, asker.problem], () => result(sketch, answer, asker.problem, controls));
+  element("result").setAttribute("aria-busy", asker.behind);
+  regions.steps(picture.calibrated, () => steps(sketch, controls));
+  const subject = [models.indexOf(model), obstacles.indexOf(obstacle), obstacles.length];
+  regions.pane([step, subject], () => pane(sketch, controls, () => asker.reply?.answer));
+  const rough = sketch.points.filter((point) => isRough(sketch, point)).length;
+  regions.notes([answer?.warnings, rough], () => notes(sketch, answer));
+  refreshWithin(element("panel"));
+  fill(stage.outlines, outlines(sketch, asker.reply));
+  drawMarks();
+}
+
+function drawMarks() {
+  if (!sketch.picture) return;
+  fill(stage.marks, marks(stage, sketch, asker.reply));
+  drawLoupe();
+}
+
+function drawLoupe() {
+  const { chosen, picture } = sketch;
+  if (hovered) loupe.show(hovered, picture.size);
+  else if (chosen) loupe.show([chosen.x, chosen.y], picture.size, chosenSpan(sketch, asker.reply));
+  else loupe.hide();
+}
+
+/** The server keeps only a few pictures, and none over a restart. The taps are still good. */
+async function sendAgain() {
+  const { picture } = sketch;
+  const again = photo && (await sendPhoto(photo).catch(() => null));
+  if (again) picture.id = again.id;
+  return Boolean(again);
+}
+
+watchChoosing((picture, file) => {
+  const before = sketch.picture;
+  // A camera stays where it is, so the corners and the terrain of its last frame still hold.
+  const sameCamera = !file && !photo && before?.calibrated === picture.calibrated;
+  if (sameCamera && String(before.size) === String(picture.size)) sketch.picture = picture;
+  else sketch.begin(picture);
+  photo = file;
+  asker.forget();
+  stage.show(address(`/quick/pictures/${picture.id}`), picture.size);
+  changed();
+  stage.surface.focus({ focusVisible: false });
+});
+
+watchPointing(stage, sketch, {
+  changed,
+  look(pixel) {
+    hovered = pixel;
+    drawLoupe();
+  },
+});
+
+fill(
+  element("zooms"),
+  [
+    ["minus", "Zoom out", () => stage.viewport.zoom(1 / 1.6)],
+    ["plus", "Zoom in", () => stage.viewport.zoom(1.6)],
+    ["fit", "Whole picture", () => stage.viewport.fit()],
+  ].map(([name, label, act]) => button([icon(name), html("span", { class: "spoken" }, label)], act)),
+);

@@ -1,0 +1,152 @@
+// The panel for each step. `answer()` gives the server's latest, or undefined.
+
+import { html } from "../ui/dom.js";
+import { group, more, shownIf, words } from "./controls.js";
+import { LARGE_BASES, OTHER_BASES, RECTANGLES, USUAL_BASES } from "./sizes.js";
+import { MOST_OBSTACLES } from "./sketch.js";
+
+const LENSES = { phone: "Phone", webcam: "Webcam or unknown", wide: "Wide-angle or action camera" };
+
+const fields = (...children) => html("div", { class: "fields" }, children);
+const hint = (text) => html("p", { class: "faint" }, text);
+
+function corners(sketch, { action, chip, length }, answer) {
+  const { rectangle } = sketch;
+  const moveOn = () => sketch.moveOn();
+  const swap = () => {
+    rectangle.long_first = !answer().rectangle.long_first;
+  };
+  return [
+    group(
+      "Usual sizes",
+      RECTANGLES.map(([label, keys]) => chip(label, rectangle, keys, moveOn)),
+    ),
+    fields(length("Length", rectangle, "length"), length("Width", rectangle, "width")),
+    shownIf(() => sketch.hasScale, action("Next: tap the bases", moveOn, { class: "primary" })),
+    shownIf(() => answer()?.rectangle, action("Swap length and width", swap)),
+    hint("Corners out of view? Any rectangle will do: a sheet of paper, a board tile, a rule book."),
+    fields(length("Thickness, if it lies on the table", rectangle, "thickness", { hint: () => "0" })),
+  ];
+}
+
+function models(sketch, { action, chip, length, slider }, answer) {
+  const { model } = sketch;
+  const bases = (sizes) => sizes.map(([label, keys]) => chip(label, model, keys));
+  const inMillimetres = { unit: () => "mm" };
+  const usualHeight = () => {
+    const height = answer()?.models[sketch.placed.indexOf(model)]?.height;
+    return height && `about ${(height * (sketch.unit === "cm" ? 2.54 : 1)).toFixed(1)} ${sketch.unit}`;
+  };
+  const whose = sketch.models.map((each, i) =>
+    chip(`Model ${"AB"[i]}`, sketch, { model: each }, () => each.at && sketch.choose(each.at)),
+  );
+  return [
+    html("div", { class: "row" }, whose, html("span", { class: "faint" }, "Base, in mm:")),
+    group("Round bases, in millimetres", bases([...USUAL_BASES, ...LARGE_BASES])),
+    shownIf(
+      () => model.width || model.shape !== "round",
+      slider("Turn the outline until it fits", model, "facing", { min: 0, max: 180 }),
+    ),
+    more(
+      "Oval, square and other bases",
+      group("Other bases, in millimetres", bases(OTHER_BASES)),
+      group(
+        "Shape",
+        chip("Rounded", model, { shape: "round" }),
+        chip("Cornered", model, { shape: "rectangle" }),
+      ),
+      fields(
+        length("Base length", model, "length", inMillimetres),
+        length("Base width", model, "width", { ...inMillimetres, hint: () => "the same" }),
+      ),
+    ),
+    fields(
+      length("Model's height", model, "height", { hint: usualHeight }),
+      length("Raised on terrain by", model, "z", { hint: () => "0" }),
+    ),
+    fields(
+      length("Range to check", sketch, "range"),
+      action("Swap A and B", () => sketch.models.reverse()),
+    ),
+  ];
+}
+
+function obstacles(sketch, { action, chip, length }) {
+  const { obstacle } = sketch;
+  if (!obstacle) return hint("A model in the way can be an obstacle too.");
+  return [
+    group(
+      "Obstacles",
+      sketch.obstacles.map((each, i) => chip(`Obstacle ${i + 1}`, sketch, { obstacle: each })),
+      sketch.obstacles.length < MOST_OBSTACLES && action("Add another", () => sketch.addObstacle()),
+    ),
+    fields(
+      length("Obstacle's height", obstacle, "height"),
+      action("Remove obstacle", () => sketch.removeObstacle()),
+    ),
+    group(
+      "Where it was tapped",
+      chip("I tapped its foot", obstacle, { tapped_at: "foot" }),
+      chip("I tapped its flat top", obstacle, { tapped_at: "top" }),
+    ),
+    group(
+      "Kind",
+      chip("Solid", obstacle, { blocks: true }),
+      chip("See-through, like a wood", obstacle, { blocks: false }),
+    ),
+  ];
+}
+
+function edges(sketch, { chip }, answer) {
+  return [
+    words(() => `Lens allowed for: ${LENSES[answer()?.rectangle?.lens]?.toLowerCase() ?? "not known yet"}.`, {
+      class: "faint",
+    }),
+    group(
+      "What took the picture",
+      chip("Work it out", sketch.rectangle, { lens: null }),
+      Object.entries(LENSES).map(([lens, label]) => chip(label, sketch.rectangle, { lens })),
+    ),
+  ];
+}
+
+function prompt(sketch) {
+  const { step, corners, placed, model, models, obstacle } = sketch;
+  if (step === "edges") return "To tighten the bound, tap each edge of the rectangle near its middle.";
+  if (step === "obstacles") {
+    const needsHeight = obstacle?.outline.length >= 3 && !obstacle.height;
+    return needsHeight
+      ? "Finish going round it, then give its height."
+      : "Tap round the obstacle, corner by corner.";
+  }
+  if (step === "corners" || !sketch.hasScale) {
+    if (step !== "corners") return "There is no scale yet: go back to Corners.";
+    if (corners.length < 4) return `Tap the table's four corners, in any order: ${4 - corners.length} to go.`;
+    return sketch.hasScale ? "Drag any corner that is off." : "Now choose or type its size.";
+  }
+  if (placed.length < 2) return `Tap the middle of model ${models[0].at ? "B" : "A"}'s base.`;
+  return `Drag each ring until it fits the top of its base. A new tap moves ${model === models[0] ? "A" : "B"}.`;
+}
+
+export function pane(sketch, controls, answer) {
+  const { action, chip } = controls;
+  return [
+    words(() => prompt(sketch), { class: "prompt", "aria-live": "polite" }),
+    { corners, models, obstacles, edges }[sketch.step](sketch, controls, answer),
+    html(
+      "div",
+      { class: "row" },
+      group("Unit", chip("Inches", sketch, { unit: "in" }), chip("Centimetres", sketch, { unit: "cm" })),
+      shownIf(
+        () => sketch.chosen,
+        action("Remove point", () => sketch.removeChosen()),
+      ),
+    ),
+  ];
+}
+
+export function steps(sketch, { chip }) {
+  const all = { corners: "Corners", models: "Models", obstacles: "Cover", edges: "Edges" };
+  const offered = sketch.picture.calibrated ? ["models", "obstacles"] : Object.keys(all);
+  return offered.map((step) => chip(all[step], sketch, { step }));
+}

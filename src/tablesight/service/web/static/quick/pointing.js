@@ -1,0 +1,99 @@
+// Taps and drags on the picture. Each point remembers how finely it was placed, and the bound allows for it.
+
+import { distance } from "../map/geometry.js";
+import { watchGestures } from "../map/gestures.js";
+
+/** In the screen's pixels: how far a tap usually misses, and how near a point a drag must start. */
+const DEVICES = {
+  mouse: { miss: 0.8, reach: 14, gain: 1 },
+  keyboard: { miss: 1, reach: 0, gain: 1 },
+  pen: { miss: 2, reach: 18, gain: 0.5 },
+  // A finger's drag is geared down, so that it can be as fine as the magnifier shows.
+  touch: { miss: 4, reach: 28, gain: 0.3 },
+};
+const SAME_POINT = 7;
+/** Milliseconds after which a finger at rest puts its point down, to be slid into place before it lifts. */
+const HOLD = 300;
+
+/** `changed()` hears of every edit, and `look(pixel)` of where the magnifier should be, or null. */
+export function watchPointing(stage, sketch, { changed, look }) {
+  const manner = (device) => DEVICES[device] ?? DEVICES.touch;
+
+  function nearest(pixel, reach) {
+    const away = ({ x, y }) => distance([x, y], pixel) * stage.scale;
+    return sketch.points.filter((point) => away(point) <= reach).sort((a, b) => away(a) - away(b))[0];
+  }
+
+  function tap(pixel, device) {
+    const [x, y] = stage.inside(pixel);
+    const known = nearest(pixel, SAME_POINT);
+    if (known) sketch.choose(known);
+    else if (distance([x, y], pixel) * stage.scale < SAME_POINT) {
+      sketch.add({ x, y, spread: manner(device).miss / stage.scale });
+    }
+    changed();
+  }
+
+  function grab(pixel, device) {
+    const { reach, gain } = manner(device);
+    const point = nearest(pixel, reach);
+    if (!point) return null;
+    const before = { ...point };
+    sketch.choose(point);
+    // A geared drag starts from where it was noticed, or the point would jump.
+    let last = gain === 1 ? pixel : null;
+    return {
+      move(to) {
+        const now = stage.pictureFromViewport(to);
+        const step = now.map((at, axis) => (at - (last ?? now)[axis]) * gain);
+        last = now;
+        nudge(stage, point, step, gain / stage.scale);
+        look(null);
+        changed();
+      },
+      drop: changed,
+      cancel() {
+        Object.assign(point, before);
+        changed();
+      },
+    };
+  }
+
+  watchGestures(stage.surface, stage.viewport, {
+    tap: (at, device) => tap(stage.pictureFromViewport(at), device),
+    grab: (at, device) => grab(stage.pictureFromViewport(at), device),
+  });
+  watchHolds(stage, (pixel) => nearest(pixel, DEVICES.touch.reach) || tap(pixel, "touch"));
+  watchHover(stage, look);
+}
+
+export function nudge(stage, point, [right, down], spread) {
+  const [x, y] = stage.inside([point.x + right, point.y + down]);
+  Object.assign(point, { x, y, spread });
+}
+
+function watchHolds(stage, hold) {
+  const { surface } = stage;
+  let timer;
+  let start;
+  surface.addEventListener("pointerdown", (event) => {
+    clearTimeout(timer);
+    if (event.pointerType !== "touch" || !event.isPrimary) return;
+    start = [event.clientX, event.clientY];
+    timer = setTimeout(hold, HOLD, stage.pictureFromEvent(event));
+  });
+  surface.addEventListener("pointermove", (event) => {
+    if (start && distance(start, [event.clientX, event.clientY]) > SAME_POINT) clearTimeout(timer);
+  });
+  for (const end of ["pointerup", "pointercancel"]) surface.addEventListener(end, () => clearTimeout(timer));
+  surface.addEventListener("contextmenu", (event) => event.preventDefault());
+}
+
+function watchHover(stage, look) {
+  const { surface, viewport } = stage;
+  surface.addEventListener("pointermove", (event) => {
+    if (event.pointerType !== "touch" && !event.buttons) look(stage.pictureFromEvent(event));
+  });
+  surface.addEventListener("keydown", () => look(stage.pictureFromViewport(viewport.centre)));
+  for (const end of ["pointerleave", "blur"]) surface.addEventListener(end, () => look(null));
+}

@@ -1,0 +1,31 @@
+// The sizes in common use, as a label and the keys that it sets.
+
+const sides = (length, width, unit) => ({ length: `${length} ${unit}`, width: `${width} ${unit}` });
+
+export const RECTANGLES = [
+  ...[
+    [72, 48],
+    [60, 44],
+    [48, 48],
+    [48, 36],
+    [44, 30],
+    [36, 36],
+    [30, 22],
+    [24, 24],
+  ].map(([length, width]) => [`${length} × ${width} in`, sides(length, width, "in")]),
+  ["A4 sheet", sides(297, 210, "mm")],
+  ["Letter sheet", sides(11, 8.5, "in")],
+];
+
+const round = (size) => [`${size}`, { shape: "round", length: `${size} mm`, width: "" }];
+const shaped = (shape, name) => (size) => {
+  const [length, width] = size.split("×");
+  return [`${size} ${name}`, { shape, ...sides(length, width, "mm") }];
+};
+
+export const USUAL_BASES = [25, 28.5, 32, 40, 50, 60].map(round);
+export const LARGE_BASES = [65, 80, 90, 100, 130, 160].map(round);
+export const OTHER_BASES = [
+  ...["60×35", "75×42", "90×52", "105×70", "120×92", "170×105"].map(shaped("round", "oval")),
+  ...["20×20", "25×25", "30×30", "40×40", "50×25", "60×30"].map(shaped("rectangle", "block")),
+];

@@ -1,0 +1,99 @@
+"""From taps on a picture to places on the table, each with its doubt."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import shapely
+
+from tablesight.calibration.camera import CAMERA_VALUES, Camera, Floats
+from tablesight.calibration.taps import Tap
+from tablesight.errors import CalibrationError
+from tablesight.tabletop.places import Doubt, Place, Shift
+from tablesight.tabletop.shapes import Point, Shape
+from tablesight.tabletop.table import MM
+from tablesight.vision.view import View, shifts
+
+BASE_THICKNESS = 4 * MM
+TYPED_HEIGHT = 0.06
+"""Inches: one standard deviation of a height that a player measures or judges."""
+
+_BASE_SPREAD = 0.7 * MM
+_TURNED_BY_EYE = math.radians(2.5)
+_FIT = "tapped"
+# Past this share of its distance from the camera, a place's error is too lopsided to bound.
+_MOST_DOUBT = 0.35
+
+
+@dataclass(frozen=True, eq=False)
+class Vantage:
+    """Where a picture was taken from, however that was found."""
+
+    camera: Camera
+    causes: Floats
+    mirrored: bool = False
+
+    @classmethod
+    def of(cls, view: View) -> Self:
+        return cls(view.calibration.camera, view.calibration.fit.causes[:CAMERA_VALUES], view.mirrored)
+
+    def pixels_of(self, points: Sequence[Point], z: float) -> Floats:
+        """Points that the camera doesn't face are left out."""
+        raised = np.array([(*point, z) for point in points])
+        return self._flipped(self.camera.project(raised)[self.camera.faces(raised)])
+
+    def base(self, tap: Tap, z: float = 0.0, facing: float = 0.0) -> Place:
+        """A model that stands at height `z`, from the middle of its base's top."""
+        place = self._spot(tap, z + BASE_THICKNESS, math.hypot(_BASE_SPREAD, TYPED_HEIGHT if z else 0))
+        doubt = replace(place.doubt, own=(*place.doubt.own, (0.0, 0.0, _TURNED_BY_EYE)))
+        return Place(place.x, place.y, z, facing, doubt)
+
+    def outline(self, taps: Sequence[Tap], z: float) -> tuple[Shape, Place]:
+        """A piece on the table, from taps round it at height `z`."""
+        corners = [self._spot(tap, z, TYPED_HEIGHT if z else 0.0) for tap in taps]
+        points = np.array([corner.xy for corner in corners])
+        if not shapely.Polygon(points).is_valid:
+            raise CalibrationError(
+                "An obstacle's outline crosses itself. Drag its points until they go round it in order."
+            )
+        shared = np.array([corner.doubt.shared for corner in corners])
+        common, middle = shared.mean(axis=0), points.mean(axis=0)
+        # A place moves its piece whole, so what would bend the outline counts as slop.
+        slop = max(
+            Doubt(own=corner.doubt.own, shared=shifts((moves - common).T)).bound
+            for corner, moves in zip(corners, shared, strict=True)
+        )
+        doubt = Doubt(slop, shared=shifts(common.T), fit=_FIT)
+        return Shape.outline(points - middle), Place(float(middle[0]), float(middle[1]), doubt=doubt)
+
+    def _spot(self, tap: Tap, z: float, z_spread: float) -> Place:
+        camera = self.camera
+        if z >= camera.position[2]:
+            raise CalibrationError("That is higher than the camera. Check the height and its unit.")
+        pixel = self._flipped(np.array([[tap.x, tap.y]], float))
+        point = camera.on_plane(pixel, z)
+        seen, by_value, by_point = camera.project_with_slopes(point)
+        if not camera.faces(point).all() or np.abs(seen - pixel).max() > 1:
+            raise CalibrationError("A point is not on the table. Drag it back onto it.")
+        back = np.linalg.pinv(by_point[0, :, :2])
+        shared = -back @ by_value[0] @ self.causes
+        own = np.column_stack([back * tap.spread, back @ by_point[0, :, 2] * z_spread])
+
+        # Perspective makes an error away from the camera larger than the same one toward it.
+        depth = Doubt(shared=_level(shared)).bound / math.dist(point[0], camera.position)
+        if depth > _MOST_DOUBT:
+            raise CalibrationError(
+                "A point is too far from the rectangle to be measured. Use a larger rectangle, lay it "
+                "between the models, or take the photo from higher up."
+            )
+        doubt = Doubt(own=_level(own / (1 - depth)), shared=_level(shared / (1 - depth)), fit=_FIT)
+        return Place(float(point[0, 0]), float(point[0, 1]), z, doubt=doubt)
+
+    def _flipped(self, pixels: Floats) -> Floats:
+        return pixels * (-1, 1) + (self.camera.picture_size[0] - 1, 0) if self.mirrored else pixels
+
+
+def _level(moves: Floats) -> tuple[Shift, ...]:
+    return shifts(np.vstack([moves, np.zeros(moves.shape[1])]))
