@@ -17,6 +17,8 @@ _MODULES = {
     "targets": "targets",
     "route": "route",
     "track": "track",
+    "kit": "kit",
+    "lens": "lens",
 }
 
 

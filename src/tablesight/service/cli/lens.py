@@ -1,0 +1,82 @@
+"""`tablesight lens`: calibrates a lens from pictures of a board."""
+
+import re
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from tablesight.calibration.board_fit import fit_lens
+from tablesight.calibration.board_views import ENOUGH_CORNERS, BoardView, coverage, unfit_to_join
+from tablesight.calibration.lens_writing import lens_yaml
+from tablesight.errors import BadInputError, CalibrationError
+from tablesight.service.cli.output import json_option, plain, print_json, print_table, print_warnings
+from tablesight.service.cli.saving import save
+from tablesight.vision.lens_board import Chessboard, find_board
+from tablesight.vision.pictures import read_picture
+
+_MOST_CORNERS = 50
+
+
+@click.command()
+@click.argument("pictures", metavar="PICTURE...", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--out", type=click.Path(path_type=Path), default="lens.yml", show_default=True)
+@click.option("--chessboard", metavar="9x6", help="A plain chessboard, by its inner corners.")
+@json_option
+def lens(pictures: tuple[Path, ...], out: Path, chessboard: str | None, as_json: bool) -> None:
+    """Calibrate a lens from pictures of the kit's board."""
+    board = None if chessboard is None else _chessboard(chessboard)
+    found = [(path, find_board(read_picture(path).pixels, board)) for path in pictures]
+    views, warnings = _sift(found)
+    if not views:
+        sought = f"chessboard with {chessboard} inner corners" if board else "lens board"
+        hint = "Count the points where four squares meet" if board else "For a plain one, give --chessboard"
+        raise CalibrationError(f"No {sought} is in any picture. Show it flat, sharp and near. {hint}.")
+    if not as_json:
+        print_warnings(warnings)
+        _print_coverage(list(views))
+    fit = fit_lens(list(views))
+    blurred = [
+        f"{path} is left out. It is blurred or bent." for v, path in views.items() if v not in fit.views
+    ]
+    save(out, lens_yaml(fit.lens), "lens file", pictures)
+    if as_json:
+        summary = fit.summary() | {"coverage": coverage(fit.views).tolist()}
+        print_json(summary | {"warnings": warnings + blurred})
+        return
+    print_warnings(blurred)
+    click.echo(fit.verdict)
+    click.echo(f"Wrote {plain(str(out))}. Name it as `lens` under [camera] in the table file.")
+
+
+def _chessboard(typed: str) -> Chessboard:
+    match = re.fullmatch(r"\s*(\d{1,3})\s*[xX\u00d7]\s*(\d{1,3})\s*", typed)
+    if not match or not all(3 <= int(count) <= _MOST_CORNERS for count in match.groups()):
+        raise BadInputError(
+            f'--chessboard "{plain(typed)}" is not a board. Count the inner corners, where four squares '
+            f"meet, along each side (3 to {_MOST_CORNERS}), and give them as 9x6."
+        )
+    return Chessboard(int(match[1]), int(match[2]))
+
+
+def _sift(found: list[tuple[Path, BoardView | None]]) -> tuple[dict[BoardView, Path], list[str]]:
+    """The commonest size of picture sets the standard, so one stray at the front costs only itself."""
+    sizes = Counter(view.picture_size for _, view in found if view)
+    views: dict[BoardView, Path] = {}
+    warnings = []
+    for path, view in sorted(found, key=lambda pair: -sizes[pair[1].picture_size] if pair[1] else 0):
+        if view is None:
+            warnings.append(f"{path} is left out. The board can't be seen in it.")
+        elif reason := unfit_to_join(view, list(views)):
+            warnings.append(f"{path} is left out. {reason}")
+        else:
+            views[view] = path
+    return views, warnings
+
+
+def _print_coverage(views: list[BoardView]) -> None:
+    rows = [
+        [name, *(str(count) if count >= ENOUGH_CORNERS else f"{count} (too few)" for count in counts)]
+        for name, counts in zip(("Top", "Middle", "Bottom"), coverage(views), strict=True)
+    ]
+    print_table("Corners seen in the picture", ["", "Left", "Middle", "Right"], rows)

@@ -1,0 +1,21 @@
+"""Writes a command's `--out` file."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from tablesight.errors import BadInputError
+
+
+def save(path: Path, data: bytes, what: str, inputs: Iterable[Path]) -> None:
+    """Never over one of the command's own `inputs`."""
+    try:
+        if path.exists() and any(path.samefile(other) for other in inputs):
+            raise BadInputError(
+                f"Writing the {what} to {path} would destroy that file. Give --out another name."
+            )
+        path.write_bytes(data)
+    except OSError as error:
+        raise BadInputError(
+            f"The {what} can't be written to {path} ({error.strerror}). Check that the folder exists and "
+            "that no other program has the file open, or give --out another name."
+        ) from None

@@ -1,0 +1,30 @@
+"""The route that gives the kit to print."""
+
+from flask import Response
+from flask_openapi.blueprint import APIBlueprint
+from pydantic import Field
+
+from tablesight.service.kit.build import build_kit
+from tablesight.service.kit.sheets import Paper
+from tablesight.service.web.context import served
+from tablesight.service.web.inputs import Query
+
+routes = APIBlueprint("kit", __name__, url_prefix="/api/v1")
+
+
+class KitQuery(Query):
+    paper: Paper = "a4"
+    only: list[str] = Field(
+        default=[],
+        max_length=500,
+        description="A piece's id or name, a tag's number, corners, edges, pointer, template or board",
+    )
+
+
+@routes.get("/kit")
+def kit(query: KitQuery) -> Response:
+    """The open table's kit, or a starter set, as a PDF"""
+    play = served().referee.now().play
+    pdf = build_kit(play.scene.board.table if play else None, query.paper, query.only)
+    headers = {"Content-Disposition": 'inline; filename="tablesight-kit.pdf"'}
+    return Response(pdf, mimetype="application/pdf", headers=headers)
