@@ -47,9 +47,7 @@ def homography_errors(trial: Trial) -> list[float]:
 
 
 def main(trials: int) -> None:
-    print(
-        "| Set-up | Error, 95th percentile | Median bound | Within the bound | False warnings | Homography |"
-    )
+    print("| Set-up | Error, 95th percentile | Median ± | Within the ± | Warnings | Homography |")
     print("|---|---|---|---|---|---|")
     for index, (name, (rig, options)) in enumerate(CASES.items()):
         made = [make_trial(10_000 * (index + 1) + seed, rig, **options) for seed in range(trials)]
@@ -59,9 +57,23 @@ def main(trials: int) -> None:
         peer = f"{np.percentile(flat, 95):.2f} in" if flat else "needs 4"
         print(
             f"| {name} | {np.percentile(errors, 95):.3f} in | {np.median(bounds):.3f} in "
-            f"| {np.mean(errors <= bounds):.1%} | {sum(bool(said) for _, said in results)} of {trials} | {peer} |",
+            f"| {np.mean(errors <= bounds):.1%} | {sum(bool(said) for _, said in results)} of "
+            f"{trials} | {peer} |",
             flush=True,
         )
+
+    print("\n| One corner card off by | Noticed, 4 cards | Within ± | Noticed, 8 cards | Within ± |")
+    print("|---|---|---|---|---|")
+    for inches in (0.1, 0.25, 0.5):
+        row = f"| {inches} in |"
+        for edges in (False, True):
+            results = [
+                range_errors(make_trial(seed, "overhead", edges=edges, knocked=inches))
+                for seed in range(trials // 4)
+            ]
+            errors, bounds = np.vstack([rows for rows, _ in results]).T
+            row += f" {np.mean([bool(said) for _, said in results]):.0%} | {np.mean(errors <= bounds):.0%} |"
+        print(row, flush=True)
 
 
 if __name__ == "__main__":

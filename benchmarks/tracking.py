@@ -54,7 +54,8 @@ def compare(tracker: Tracker, studio: Studio, scenes: list[Scene], start: float)
 def main() -> None:
     cv2.setNumThreads(1)
     print(
-        "| Table | Frames | Tablesight | Stock `detectMarkers` | Share | Moves reported |\n|---|---|---|---|---|---|"
+        "| Table | Frames | Tablesight | Stock `detectMarkers` | Share | Moves reported "
+        "|\n|---|---|---|---|---|---|"
     )
     for name, (size, picture_size, units, terrain) in TABLES.items():
         rng = np.random.default_rng(0)

@@ -53,7 +53,7 @@ def _as_typed(piece, rng):
     return replace(piece, tag=replace(piece.tag, height=tag_height), floors=floors)
 
 
-def make_trial(seed, rig, *, edges=True, hidden=(), height=True):
+def make_trial(seed, rig, *, edges=True, hidden=(), height=True, knocked=0.0):
     rng = np.random.default_rng(seed)
     table, truth = _layout(seed % 8)
     tilt, field, k1 = (rng.uniform(*span) for span in RIGS[rig])
@@ -69,6 +69,9 @@ def make_trial(seed, rig, *, edges=True, hidden=(), height=True):
     print_scale = rng.uniform(0.985, 1.015)
     cards = anchor_cards(table, rng, edges=edges, print_scale=print_scale)
     lying = [replace(card, tilt=rng.normal(0, 0.3)) for card in cards if card.tag not in hidden]
+    if knocked:
+        way = np.exp(1j * rng.uniform(0, 2 * np.pi)) * knocked
+        lying[1] = replace(lying[1], at=(lying[1].at[0] + way.real, lying[1].at[1] + way.imag))
     lying += [card_of(standing, tilt=rng.normal(0, 1.0)) for standing in truth]
     typed = replace(
         table,

@@ -76,7 +76,7 @@ def calibrate(
 
 def _no_fit() -> CalibrationError:
     return CalibrationError(
-        "The anchors don't fit one flat table. Lay each flat in its place, check the table's size, and try again."
+        "The anchors don't fit one flat table. Lay each flat in its place, and check the table's size."
     )
 
 
@@ -175,9 +175,14 @@ def _doubts(rivals: list[list[str]], fit: Fit, layout: Layout, hints: CameraHint
     said = {
         "size": f"the table looks about {x:.1f} x {y:.1f} in, not {layout.size[0]:g} x {layout.size[1]:g} "
         "(measure it and correct `size`)",
-        "height": f"the camera doesn't look {hints.height or 0:g} in above the table (measure `camera.height` again)",
+        "height": (
+            f"the camera doesn't look {hints.height or 0:g} in above the table (measure "
+            "`camera.height` again)"
+        ),
         "lens file": "the lens file doesn't fit this picture (calibrate again, or take `camera.lens` out)",
-        "piece tags": f"the pieces' tags look {piece_scale:.0%} of their size beside the anchors (check `tag_size`)",
+        "piece tags": (
+            f"the pieces' tags look {piece_scale:.0%} of their size beside the anchors (check `tag_size`)"
+        ),
     }
     for names in rivals:
         anchors = [name.split()[1] for name in names if name.startswith("anchor")]
@@ -186,19 +191,24 @@ def _doubts(rivals: list[list[str]], fit: Fit, layout: Layout, hints: CameraHint
             causes.insert(0, f"anchor {' or '.join(anchors)} is out of place (put it back, flat and square)")
         if causes:
             sentence = ", or ".join(causes)
-            yield f"{sentence[0].upper()}{sentence[1:]}. Until then it isn't relied on, and errors may be wider."
+            yield (
+                f"{sentence[0].upper()}{sentence[1:]}. Until then it isn't relied on, "
+                "and errors may be wider."
+            )
 
 
 def _questions(fit: Fit, hints: CameraHints, doubted: frozenset[str]) -> Iterator[str]:
     log_scale, spread = fit.unknowns[LOG_PRINT_SCALE], np.linalg.norm(fit.causes[LOG_PRINT_SCALE])
     if abs(math.expm1(log_scale)) > max(_SCALE_WORTH_ASKING, 2 * spread) and "size" not in doubted:
         yield (
-            f"The anchors look {math.exp(log_scale):.0%} of their size. If the printer scaled them, all is well; "
+            f"The anchors look {math.exp(log_scale):.0%} of their size. "
+            "If the printer scaled them, all is well; "
             "if the table's size is mistyped, every distance is off by as much. Check both with a tape."
         )
     if hints.lens and lens_values(hints.lens, fit.camera.picture_size) is None:
         width, height = fit.camera.picture_size
         yield (
-            f"The lens file was made for pictures of another shape than {width} x {height}, so it isn't used. "
+            f"The lens file was made for pictures of another shape than {width} x {height}, "
+            "so it isn't used. "
             "Use the camera at the lens file's resolution, or calibrate again."
         )

@@ -104,11 +104,17 @@ class _Round:
         )
         return self.last
 
+    def _errors(self, unknowns: Floats) -> Floats:
+        return self._evaluate(unknowns)[1]
+
+    def _slopes(self, unknowns: Floats) -> Floats:
+        return self._evaluate(unknowns)[2]
+
     def solve(self) -> Fit:
         best = least_squares(
-            lambda unknowns: self._evaluate(unknowns)[1],
+            self._errors,
             self.start,
-            lambda unknowns: self._evaluate(unknowns)[2],
+            self._slopes,
             method="lm",
             x_scale="jac",
             ftol=1e-4,

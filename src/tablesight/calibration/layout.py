@@ -122,7 +122,8 @@ def _matched_size(size: tuple[float, float], measured: Floats, corners: int) -> 
             "Uncover a third, or move the camera back."
         )
     raise CalibrationError(
-        f"The corner cards mark out about {measured[0]:.0f} x {measured[1]:.0f} in, but the table's size is given as "
+        f"The corner cards mark out about {measured[0]:.0f} x {measured[1]:.0f} in, "
+        "but the table's size is given as "
         f"{size[0]:g} x {size[1]:g} in. Correct `size`, or check `anchor_size` against a card's black square."
     )
 

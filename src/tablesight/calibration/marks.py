@@ -136,4 +136,4 @@ def solve_poses(by_pose: Floats, misfit: Floats, noise: Floats) -> tuple[Floats,
     information = np.linalg.inv(noise)
     gain = np.linalg.solve(by_pose.mT @ information @ by_pose, by_pose.mT @ information)
     left = misfit[..., None] - by_pose @ gain @ misfit[..., None]
-    return gain, (left.mT @ information @ left)[:, 0, 0]
+    return np.asarray(gain, np.float64), (left.mT @ information @ left)[:, 0, 0]

@@ -61,7 +61,10 @@ def find_footing(piece: Piece, ray: TagRay, terrain: Sequence[Standing], unseen:
         return Footing(widened(place, max(slop, 2.6 * looks.z_spread)), warning, rivals if slop else ())
     if len(rivals) > 1:
         heights = " or ".join(f"{rival.z:.3g} in" for rival in rivals)
-        warning = f"{piece.name} could be standing {heights} above the table. Its error covers each; say which it is."
+        warning = (
+            f"{piece.name} could be standing {heights} above the table. "
+            "Its error covers each; say which it is."
+        )
         return Footing(widened(place, slop), warning, rivals)
     if looks.tilt:
         return Footing(place, f"The tag of {piece.name} isn't level, so its error is wider. Set it flat.")
@@ -96,14 +99,15 @@ def _surfaces(piece: Piece, ray: TagRay, terrain: Sequence[Standing]) -> dict[fl
 
 
 def _unexplained(piece: Piece, ray: TagRay, expected: Place) -> Footing:
-    """Either something unknown is under the piece or its tag's size is mistyped, and the error covers both."""
+    """Something unknown is under the piece, or its tag's size is mistyped. The error covers both."""
     by_size = ray.place_at(ray.looks.z)
     slop = _apart(expected, by_size)
     if by_size.z < expected.z or piece.z is not None:
         warning = _wrong_size(piece, ray, ray.size_at(expected.z), "so its error is wider")
         return Footing(widened(expected, slop), warning, aloft=by_size.z > expected.z)
     warning = (
-        f"{piece.name} looks {by_size.z - expected.z:.1f} in higher than anything known there, so its error is wider. "
+        f"{piece.name} looks {by_size.z - expected.z:.1f} in higher than anything known there, "
+        "so its error is wider. "
         "List the terrain under it, or check its `tag_height` and `tag_size`."
     )
     by_size = widened(by_size, 2.6 * ray.looks.z_spread)
@@ -113,7 +117,8 @@ def _unexplained(piece: Piece, ray: TagRay, expected: Place) -> Footing:
 def _wrong_size(piece: Piece, ray: TagRay, size: float, outcome: str) -> str:
     typed = ray.tag.size / MM
     return (
-        f"Tag {ray.tag.number} looks {typed * size:.1f} mm across, not the {typed:.3g} mm of {piece.name}, {outcome}. "
+        f"Tag {ray.tag.number} looks {typed * size:.1f} mm across, "
+        f"not the {typed:.3g} mm of {piece.name}, {outcome}. "
         "Check its `tag_size` and `tag_height`."
     )
 

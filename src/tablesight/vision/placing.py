@@ -43,7 +43,7 @@ class Placing:
 def place_all(
     table: Table, sightings: Mapping[int, Sighting], hints: CameraHints, picture_size: tuple[int, int]
 ) -> Placing:
-    """The anchors give a first camera, that gives each piece's footing, and the pieces' tags a better camera."""
+    """The anchors give a first camera, that gives each footing, and the pieces' tags a better camera."""
     layout = lay_out(table, sightings, picture_size)
     calibration = calibrate(layout, [], hints, picture_size)
     footings = find_footings(table, calibration, sightings)
@@ -112,7 +112,7 @@ def place_tool(
 def camera_height_advice(
     calibration: Calibration, hints: CameraHints, standings: Sequence[Standing]
 ) -> Iterator[str]:
-    """From straight above, a flat table can't tell a far camera from a wide lens, and raised tags need to know."""
+    """From straight above, a near wide lens looks like a far narrow one, and raised tags need to know."""
     camera = calibration.camera
     highest_tag = max((s.place.z + s.piece.tag.height for s in standings if s.piece.tag), default=0.0)
     farthest = float(np.hypot(*np.maximum(camera.position[:2], calibration.size - camera.position[:2])))

@@ -125,7 +125,9 @@ def seen_once(found: Sequence[Sighting]) -> dict[int, Sighting]:
 
 def view_warnings(table: Table, view: View, seen: set[int]) -> Iterator[str]:
     if view.mirrored:
-        yield "The picture is mirrored, and has been flipped back. Turn mirroring off in the camera if you can."
+        yield (
+            "The picture is mirrored, and has been flipped back. Turn mirroring off in the camera if you can."
+        )
     if view.size != table.size:
         yield (
             f"The picture shows the table's size the other way round, so it is taken as {view.size[0]:g} x "
@@ -133,7 +135,10 @@ def view_warnings(table: Table, view: View, seen: set[int]) -> Iterator[str]:
         )
     if hidden := anchor_numbers(table, edges=False) - seen:
         which = "Anchors" if len(hidden) > 1 else "Anchor"
-        yield f"{which} {listed(hidden)} can't be seen, so errors are wider there. Uncover every anchor if you can."
+        yield (
+            f"{which} {listed(hidden)} can't be seen, so errors are wider there. "
+            "Uncover every anchor if you can."
+        )
     yield from view.calibration.warnings
 
 
@@ -141,6 +146,12 @@ def tag_warnings(table: Table, once: set[int], twice: set[int]) -> Iterator[str]
     pieces = tagged(table)
     for number in sorted(twice & (pieces.keys() | anchor_numbers(table))):
         owner = f" ({pieces[number].name})" if number in pieces else ""
-        yield f"Tag {number}{owner} is in the picture more than once, and the camera won't guess which is right. Take the spare away."
+        yield (
+            f"Tag {number}{owner} is in the picture more than once, "
+            "and the camera won't guess which is right. Take the spare away."
+        )
     if strays := (once | twice) - pieces.keys() - anchor_numbers(table) - tool_numbers(table):
-        yield f"No piece has tag {listed(strays)}, though the picture does. Add it to the table file if it is in play."
+        yield (
+            f"No piece has tag {listed(strays)}, though the picture does. "
+            "Add it to the table file if it is in play."
+        )

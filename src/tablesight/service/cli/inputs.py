@@ -41,7 +41,8 @@ def load(table_path: Path, picture_path: Path | None) -> Loaded:
         table, picture = replace(table, size=snapshot.view.size), (photo.pixels, snapshot.view)
     elif first := next((piece for piece in table.pieces if piece.tag), None):
         raise BadInputError(
-            f"{first.name} has a tag, so a picture of the table is needed. Give one after the table file's name."
+            f"{first.name} has a tag, so a picture of the table is needed. "
+            "Give one after the table file's name."
         )
 
     def standing(piece: Piece, terrain: list[Standing]) -> Standing:

@@ -42,21 +42,24 @@ def save_annotated(
     colours = {side.name: _SIDE_COLOURS[i % len(_SIDE_COLOURS)] for i, side in enumerate(table.sides)}
     for standing in standings if picture is None else shown:
         sheet.outline(standing, colours.get(standing.piece.side, _PAPER))
-    ends = [sheet.tape(np.array([[*g.start, a.place.z], [*g.end, b.place.z]])) for a, b, g in ranges]
-    for (_, _, between), middle in zip(ranges, ends, strict=True):
-        sheet.label(
-            middle, f"{between.distance:.2f} ± {between.error:.2f} in", 64 if close_up else 25, _INK, _TAPE
-        )
+    tapes = [
+        sheet.tape(np.array([[*g.start, a.place.z], [*g.end, b.place.z]]), bold=close_up)
+        for a, b, g in ranges
+    ]
+    for (_, _, between), tape in zip(ranges, tapes, strict=True):
+        text = f"{between.distance:.2f} ±{between.error:.2f}" + (" in" if close_up else "")
+        sheet.label(tape[3:-3], text, 64 if close_up else 19, _INK, _TAPE)
     for standing in shown:
-        middle = sheet.project(np.array([[*standing.place.xy, standing.place.z]]))[0]
-        sheet.label(
-            middle,
-            standing.piece.name,
-            40 if close_up else 19,
-            colours.get(standing.piece.side, _PAPER),
-            _INK,
-        )
-    what = "Edge to edge" if close_up else "Each unit to its nearest enemy, edge to edge"
+        if close_up or standing.piece.kind == "unit":
+            middle = sheet.project(np.array([[*standing.place.xy, standing.place.z]]))
+            sheet.label(
+                middle,
+                standing.piece.name,
+                40 if close_up else 15,
+                colours.get(standing.piece.side, _PAPER),
+                _INK,
+            )
+    what = "Edge to edge" if close_up else "Inches from each unit to its nearest enemy, edge to edge"
     image = sheet.with_caption([f"{what}. The truth is within the ± 99 times in 100.", *notes])
     try:
         image.save(path)
@@ -125,27 +128,33 @@ class _Sheet:
         if standing.piece.kind == "unit":
             self.taken.append(shapely.MultiPoint(points).convex_hull)
 
-    def tape(self, ends: Floats) -> Floats:
-        """Draws a straight line of the table, as the lens bends it. Returns its middle."""
+    def tape(self, ends: Floats, *, bold: bool) -> Floats:
+        """Draws a straight line of the table, as the lens bends it. Returns points along it."""
         points = self.project(np.linspace(ends[0], ends[1], 17))
-        self._line(points, _TAPE, 4)
+        self._line(points, _TAPE, 7 if bold else 2)
         for x, y in points[[0, -1]]:
-            self.draw.circle((x, y), 6, _TAPE, _INK)
-        return np.asarray(points[8])
+            self.draw.circle((x, y), 10 if bold else 4, _TAPE, _INK)
+        return points
 
-    def label(self, at: Floats, text: str, size: int, colour: str, ground: str) -> None:
-        """Puts the text as near as it can go without covering a unit or another label."""
+    def label(self, places: Floats, text: str, size: int, colour: str, ground: str) -> None:
+        """Puts the text at or near one of those places, without covering units or labels."""
         font = _font(size)
         text = textwrap.shorten(text, 40, placeholder="…")
         half = np.array([self.draw.textlength(text, font) / 2 + size / 3, size * 0.7])
         steps = np.array(list(product((0, -0.6, 0.6, -1.2, 1.2), (0, 1.3, -1.3, 2.4, -2.4, 3.6, -3.6))))
-        spots = np.clip(at + steps * half, half, np.array(self.image.size) - half)
+        homes = np.repeat(places, len(steps), axis=0)
+        spots = np.clip(
+            homes + np.tile(steps * half, (len(places), 1)), half, np.array(self.image.size) - half
+        )
+        astray = np.linalg.norm(spots - homes, axis=1) + 0.05 * np.linalg.norm(
+            homes - places.mean(axis=0), axis=1
+        )
         boxes = shapely.box(*(spots - half).T, *(spots + half).T)
         covered = shapely.area(shapely.intersection(boxes, shapely.union_all(self.taken)))
-        best = int(np.argmin(np.nan_to_num(covered) + 2 * np.linalg.norm(spots - at, axis=1)))
+        best = int(np.argmin(np.nan_to_num(covered) + 4 * astray))
         self.taken.append(boxes[best])
-        if not boxes[best].intersects(shapely.Point(at)) and ground == _TAPE:
-            self._line(np.array([at, spots[best]]), ground, 1)
+        if not boxes[best].intersects(shapely.Point(homes[best])) and ground == _TAPE:
+            self._line(np.array([homes[best], spots[best]]), ground, 1)
         self.draw.rounded_rectangle(boxes[best].bounds, size // 4, ground)
         self.draw.text(tuple(spots[best]), text, colour, font, anchor="mm")
 

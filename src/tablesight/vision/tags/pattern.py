@@ -77,7 +77,7 @@ class _Fitting:
         self.light = light
         self.black = (~pattern).astype(np.float64)
         self.edges = np.linspace(-1, 1, len(pattern) + 1)[:, None]
-        self.tag_from_pixel = np.linalg.inv(homography(SQUARE, corners))
+        self.tag_from_pixel = np.asarray(np.linalg.inv(homography(SQUARE, corners)), np.float64)
         self.half = side_of(corners) / 2
         self.blur = 0.9
         rows, columns = np.indices(light.shape)
@@ -159,7 +159,7 @@ class _Fitting:
     def _result(self, misfit: Floats, gain: Floats, weighted: Floats, normal: Floats) -> PatternFit:
         # The sandwich form stays true where noise is uneven, as it is between black and white.
         pulls = np.linalg.solve(normal, weighted * misfit)[_WARP]
-        pixel_from_tag = np.linalg.inv(self.tag_from_pixel)
+        pixel_from_tag = np.asarray(np.linalg.inv(self.tag_from_pixel), np.float64)
         probes = warped(pixel_from_tag, PROBE_SQUARE)
         u_slopes, v_slopes = _warp_slopes(*PROBE_SQUARE.T)
         along_u, along_v = (

@@ -72,7 +72,7 @@ class TagReader:
         if not (alike and fit.blur <= _MOST_BLUR and fit.wrong.max() <= _WRONG_CELL):
             return None
         covariance = fit.covariance * _NOISE_FACTOR**2 + _NOISE_FLOOR**2 * np.eye(8)
-        sighting = Sighting(number, fit.probes, covariance)
+        sighting = Sighting(number, fit.probes, covariance, fit.blur)
         corners = sighting.corners
         whole = corners.min() >= -1 and bool(np.all(corners <= grey.shape[::-1]))
         shortest = np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1).min()

@@ -20,7 +20,7 @@ def homography(source: Quad, target: Quad) -> NDArray[np.float64]:
     # OpenCV takes single precision, which is only enough near the origin.
     middle = target.mean(axis=0)
     near = cv2.getPerspectiveTransform(source.astype(np.float32), (target - middle).astype(np.float32))
-    return np.array([[1, 0, middle[0]], [0, 1, middle[1]], [0, 0, 1]]) @ np.asarray(near, np.float64)
+    return np.asarray(np.array([[1, 0, middle[0]], [0, 1, middle[1]], [0, 0, 1]]) @ near, np.float64)
 
 
 def warped(matrix: NDArray[np.float64], points: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -35,6 +35,8 @@ class Sighting:
     """Pixels of four points on the tag's diagonals: see `calibration.marks.PROBES`."""
     covariance: NDArray[np.float64]
     """Of the probes' eight coordinates."""
+    blur: float = 0.0
+    """As a share of one of the tag's cells."""
 
     @cached_property
     def corners(self) -> Quad:

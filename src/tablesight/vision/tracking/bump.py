@@ -1,4 +1,4 @@
-"""Follows a camera that has been moved, by the tags that haven't. A mat that slides comes to the same thing."""
+"""Follows a camera that has moved, by the tags that haven't. A mat that slides comes to the same thing."""
 
 import math
 from collections.abc import Mapping

@@ -40,6 +40,8 @@ def look_for_gaps(
 def _needs_survey(entry: Entry, watch: Watch, motion: Motion, time: float) -> bool:
     if entry.surroundings is None or entry.surveyed_at < watch.since:
         return True
+    if motion.changed_at <= entry.surveyed_at:
+        return False
     changed = motion.last_change(entry.surroundings.box)
     return changed > entry.surveyed_at and time - changed > (
         0.3 if changed - watch.since < _SETTLING else _SCENERY

@@ -300,4 +300,7 @@ class Following:
         yield from camera_height_advice(self.view.calibration, self._hints, standings)
         yield from tag_warnings(self._table, seen, doubled)
         if self._knocked:
-            yield f"Anchor {listed(self._knocked)} has been knocked. Measuring is unharmed, but put it back before next time."
+            yield (
+                f"Anchor {listed(self._knocked)} has been knocked. Measuring is unharmed, "
+                "but put it back before next time."
+            )

@@ -1,4 +1,4 @@
-"""Keeps watch on every tag in a picture that isn't moving, and says when one has come to rest somewhere new."""
+"""Keeps watch on every tag while the camera is still, and says when one has come to rest somewhere new."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from tablesight.vision.view import Pixels
 _SEARCH_EVERY = 0.06  # seconds
 _RECHECK = 0.3
 _AVERAGE_EVERY = 0.2
-_PATROL_EVERY = 1.0
+_PATROL_EVERY = 2.0
 _SPARE_GONE = 3.0
 _WITNESSES = 2
 
@@ -36,7 +36,7 @@ class Lookout:
         """Copies of a tag that is, or was, in the picture twice."""
         self._margin = round(1.6 * largest_tag)
         self._glimpses: dict[int, _Glimpse] = {}
-        self._searched_at = self._patrolled_at = -np.inf
+        self._searched_at = self._patrolled_at = self._drift_checked_at = -np.inf
 
     def everything(self) -> list[Watch]:
         return [*self.watches.values(), *self.spares]
@@ -54,7 +54,7 @@ class Lookout:
             for box in self.motion.regions_to_read(time, self._margin):
                 strange += self._search(pixels, box, time, strange)
         elif watch := self._next_on_patrol(time):
-            self._patrolled_at, count = time, len(watch.samples)
+            count = len(watch.samples)
             if shifted := watch.check(self.reader, pixels, time, closely=True):
                 strange.append(shifted)
             elif count < len(watch.samples) == AVERAGED:
@@ -107,11 +107,13 @@ class Lookout:
         """One tag at a time is fitted again: to average it, then to catch drift that is too slow to see."""
         if time - self._patrolled_at < _AVERAGE_EVERY:
             return None
+        self._patrolled_at = time
         fresh = [w for w in self.visible() if len(w.samples) < AVERAGED and time - w.since < 120]
         if fresh:
             return max(fresh, key=lambda watch: (watch.since, len(watch.samples), -watch.fitted_at))
-        if time - self._patrolled_at < _PATROL_EVERY:
+        if time - self._drift_checked_at < _PATROL_EVERY:
             return None
+        self._drift_checked_at = time
         return min(self.everything(), key=lambda watch: watch.checked_at, default=None)
 
     def camera_stayed(self, pixels: Pixels, first: set[int]) -> bool:
@@ -186,7 +188,7 @@ class Lookout:
         return adopted
 
     def forget_spares(self, time: float) -> list[int]:
-        """With the table in plain view, drops spares that have gone. Returns numbers that one tag is left for."""
+        """With no arm in view, drops spares that have gone. Returns the numbers with just one tag left."""
         self.spares = [s for s in self.spares if s.lost_at is None or time - s.lost_at < _SPARE_GONE]
         settled = []
         for spare in list(self.spares):

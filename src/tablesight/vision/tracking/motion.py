@@ -37,14 +37,18 @@ class Motion:
         self._held, self._read, self._rest = self._grey.copy(), self._grey.copy(), self._grey.copy()
 
         self._table = np.zeros_like(self._grey)
-        cv2.fillConvexPoly(self._table, cv2.convexHull(np.int32(np.clip(rim * self.scale, -1e4, 1e4))), 255)
+        cv2.fillConvexPoly(
+            self._table, cv2.convexHull(np.clip(rim * self.scale, -1e4, 1e4).astype(np.int32)), 255
+        )
         self._rim = self._table - cv2.erode(self._table, _NEIGHBOURS, borderValue=0)
         self._on_table = self._by_cell(self._table)
-        self.changed_at = np.full(self._cells, time - _AT_REST)
+        self._changed_at = np.full(self._cells, time - _AT_REST)
         self._unread_since = np.full(self._cells, np.inf)
         self.stirred_at = self._rested_at = time - _AT_REST
         """When anything on the table last moved."""
         self.unread = False
+        self.changed_at = self.stirred_at
+        """When anything in the picture last changed, however faintly."""
 
     def _shrink(self, pixels: Pixels) -> Pixels:
         # Sampling, unlike averaging, doesn't have to read the whole frame from memory.
@@ -80,9 +84,9 @@ class Motion:
             if np.any(strong & self._on_table) or np.count_nonzero(changed & self._on_table) > _FLICKERING:
                 self.stirred_at = time
             cv2.copyTo(self._grey, self._by_pixel(changed), self._held)
-            self.changed_at[changed] = time
+            self._changed_at[changed] = time
             self._unread_since[changed] = np.minimum(self._unread_since[changed], time)
-            self.unread = True
+            self.unread, self.changed_at = True, time
         if (
             time - self.stirred_at >= _AT_REST
             and self._rested_at < self.stirred_at
@@ -94,23 +98,24 @@ class Motion:
         return cv2.resize(cells.astype(np.uint8), self._small_size, interpolation=cv2.INTER_NEAREST)
 
     def arm_in_view(self) -> bool:
-        """Whether something large reaches over the table's edge that wasn't there when it was last at rest."""
-        differs = cv2.morphologyEx(self._differs(self._rest), cv2.MORPH_CLOSE, _NEIGHBOURS) & self._table
+        """Whether something large, and new since the table was last at rest, reaches over its edge."""
+        differs = cv2.bitwise_and(
+            cv2.morphologyEx(self._differs(self._rest), cv2.MORPH_CLOSE, _NEIGHBOURS), self._table
+        )
         _, labels, stats, _ = cv2.connectedComponentsWithStats(differs)
-        reaching = np.unique(labels[(self._rim > 0) & (differs > 0)])
+        reaching = np.unique(labels[(self._rim > 0) & (differs > 0)]).astype(int)
         return bool(np.any(stats[reaching, cv2.CC_STAT_AREA] > _ARM * cv2.countNonZero(self._table)))
 
-    def cells_of(self, box: Box) -> tuple[slice, slice]:
-        left, top, right, bottom = (max(int(side), 0) for side in np.tile(self.scale, 2) * box / _CELL)
-        return slice(top, bottom + 1), slice(left, right + 1)
-
     def last_change(self, box: Box) -> float:
-        return float(self.changed_at[self.cells_of(box)].max(initial=-np.inf))
+        rows, columns = self._cells
+        left, right = (side * columns // self._size[0] for side in box[::2])
+        top, bottom = (side * rows // self._size[1] for side in box[1::2])
+        return float(self._changed_at[top : bottom + 1, left : right + 1].max(initial=-np.inf))
 
     def regions_to_read(self, time: float, margin: int) -> list[Box]:
         """Places that look different from when they were last read, each grown by `margin` pixels."""
         unread = np.isfinite(self._unread_since)
-        last_change = cv2.dilate(self.changed_at, _NEIGHBOURS)
+        last_change = cv2.dilate(self._changed_at, _NEIGHBOURS)
         due = unread & ((time - last_change >= STILL) | (time - self._unread_since >= BUSY))
         # A busy place is read once more when it does come to rest.
         self._unread_since[due] = np.where(time - last_change[due] >= STILL, np.inf, time)

@@ -59,9 +59,10 @@ class Roster:
         entry.footing, entry.removed = footing, False
         if before is None or (returned and not has_moved(before, place)):
             self.changes.append(Change(time, "placed", entry.piece.id, after=place))
+        elif has_travelled(before, place):
+            self.changes.append(Change(time, "moved", entry.piece.id, before, place))
         elif has_moved(before, place):
-            event = "moved" if has_travelled(before, place) else "turned"
-            self.changes.append(Change(time, event, entry.piece.id, before, place))
+            self.changes.append(Change(time, "turned", entry.piece.id, before, place))
         else:
             return
         entry.reported = place

@@ -1,4 +1,4 @@
-"""Turns frames into snapshots and changes: finds the table, follows it, and finds it again when it is lost."""
+"""Turns frames into snapshots and changes: finds the table, follows it, and finds it again if lost."""
 
 import math
 from collections.abc import Mapping
