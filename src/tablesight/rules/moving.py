@@ -38,7 +38,8 @@ class OpenMove:
         if stored is None or unit not in board.standings:
             return None
         start = facts.load_place(stored["start"])
-        return cls(start, stored["since"], Move(**stored["verdict"]), stored["accepted"])
+        points = {key: [(x, y) for x, y in stored["verdict"][key]] for key in ("path", "via")}
+        return cls(start, stored["since"], Move(**stored["verdict"] | points), stored["accepted"])
 
     def stored(self) -> dict[str, Any]:
         return {

@@ -14,7 +14,7 @@ from tablesight.rules.board import Board
 from tablesight.rules.keys import Keys
 from tablesight.rules.movement import Movement
 from tablesight.rules.words import figure
-from tablesight.tabletop.distance import ring
+from tablesight.tabletop.distance import gaps, ring
 from tablesight.tabletop.pieces import Piece, Standing
 
 
@@ -55,9 +55,15 @@ class RuleSet(ABC):
             raise BadInputError(f'{unit.name} has no weapon named "{name}". Choose from: {choices}.')
         return weapons[name.casefold()]
 
-    def targets(self, board: Board, unit: Standing, weapon: Weapon) -> list[Target]:
-        """One for each enemy, nearest first."""
-        targets = self.judge(board, unit, board.enemies_of(unit.piece), weapon)
+    def targets(self, board: Board, unit: Standing, weapon: Weapon, limit: int | None = None) -> list[Target]:
+        """One for each enemy, nearest first. Sight is slow to work out, so `limit` leaves out the rest."""
+        enemies = board.enemies_of(unit.piece)
+        if limit is not None and len(enemies) > limit:
+            apart = gaps([unit, *enemies], pairs=[(0, index + 1) for index in range(len(enemies))])
+            enemies = [
+                enemies[index - 1] for _, index in sorted(apart, key=lambda pair: apart[pair].distance)
+            ]
+        targets = self.judge(board, unit, enemies[:limit], weapon)
         return sorted(targets, key=lambda target: target.aim.gap.distance)
 
     def range_overlays(self, board: Board, unit: Standing, weapon: Weapon) -> list[Overlay]:

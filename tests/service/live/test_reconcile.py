@@ -338,3 +338,11 @@ def test_a_move_that_cannot_be_saved_is_said_so_and_logged_once_the_disk_is_cure
         assert table.send({"type": "next-turn"}).status_code == 503
     table.see()
     assert (table.state["warnings"], table.log, table.state["turn"]) == ([], ["A moves 4.00 in of 6."], 1)
+
+
+def test_a_waypoint_stays_when_the_move_is_adjusted(game):
+    table = game("measure")
+    table.see(hidden=["u2"], u1=at(13, 10))
+    table.do("reroute", piece="u1", via=[[12, 11.5]])
+    table.see(hidden=["u2"], u1=at(14, 10))
+    assert table.log == ["A moves 5.00 in of 6."]

@@ -99,3 +99,10 @@ def test_the_manual_lists_every_route(evening):
     for path, methods in evening().get("/openapi.json")["paths"].items():
         written = re.sub(r"\{(\w+)\}", lambda name: name[1].upper(), path.removeprefix("/api/v1"))
         assert all(f"`{method.upper()} {written}" in manual for method in methods)
+
+
+def test_a_limit_keeps_the_nearest_targets(evening):
+    enemies = [unit(f"At {y}", "Blue", [10, y]) for y in (30, 5, 20)]
+    table = evening(document("measure", [unit("A", "Red", [10, 10]), *enemies]))
+    some, whole = table.get("/pieces/u1?limit=2"), table.get("/pieces/u1")
+    assert (some["targets"], some["more"], whole["more"]) == (whole["targets"][:2], True, False)

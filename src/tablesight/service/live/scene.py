@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Literal
 
 from tablesight.rules import facts
@@ -35,7 +36,7 @@ class Whereabouts:
     visible: bool
     removed: bool
 
-    @property
+    @cached_property
     def place(self) -> Place | None:
         """Where the game has it."""
         return facts.load_place(self.recorded) if self.recorded else self.piece.at
@@ -48,7 +49,7 @@ class Whereabouts:
     def floor_chosen(self) -> bool:
         return self.recorded is not None and "floor_chosen" in self.recorded
 
-    @property
+    @cached_property
     def agreed(self) -> bool:
         """The camera sees it where the game has it. Which floor is the camera's guess, until players say."""
         place, camera = self.place, self.camera

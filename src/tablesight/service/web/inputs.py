@@ -47,8 +47,9 @@ class LogQuery(Query):
     limit: int = Field(default=100, ge=1, le=1000)
 
 
-class WeaponQuery(Query):
+class TargetsQuery(Query):
     weapon: str | None = None
+    limit: int | None = Field(default=None, ge=0)
 
 
 class RouteQuery(Query):

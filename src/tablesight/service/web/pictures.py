@@ -1,6 +1,6 @@
 """JPEGs of the table, made when a page asks for one and shared between pages."""
 
-import threading
+from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 
 import cv2
@@ -12,7 +12,8 @@ LARGEST_SIDE = 4096
 _MARGIN = 1.0
 _QUALITY = 85
 # One at a time, so that eight phones neither starve the vision thread nor each make the same picture.
-_drawing = threading.Lock()
+# On one thread, because each thread that has made a picture keeps a picture's worth of memory.
+_painter = ThreadPoolExecutor(1, "pictures")
 
 
 def extent(view: View) -> list[float]:
@@ -21,8 +22,7 @@ def extent(view: View) -> list[float]:
 
 def shot_jpeg(shot: Shot, width: int, view: View | None) -> bytes:
     """Straightened, or with no `view`, as the camera took it."""
-    with _drawing:
-        return _cached(shot, width, view)
+    return _painter.submit(_cached, shot, width, view).result()
 
 
 @lru_cache(maxsize=3)

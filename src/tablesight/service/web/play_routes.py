@@ -46,9 +46,9 @@ def log(query: inputs.LogQuery) -> Response:
 
 
 @routes.get("/pieces/<id>")
-def piece(path: inputs.PiecePath, query: inputs.WeaponQuery) -> Response:
+def piece(path: inputs.PiecePath, query: inputs.TargetsQuery) -> Response:
     """A piece's card, its range and its targets"""
-    return answer(shapes.piece_with_targets(_scene(), path.id, query.weapon))
+    return answer(shapes.piece_with_targets(_scene(), path.id, query.weapon, query.limit))
 
 
 @routes.get("/pieces/<id>/reach")

@@ -96,6 +96,7 @@ def _piece(scene: Scene, piece: Piece) -> Json:
     }
 
 
+@lru_cache(maxsize=512)
 def _place(standing: Standing) -> Json:
     place = standing.place
     return {
@@ -109,7 +110,7 @@ def _place(standing: Standing) -> Json:
 
 
 @lru_cache(maxsize=8)
-def piece_with_targets(scene: Scene, piece_id: str, weapon_name: str | None) -> Json:
+def piece_with_targets(scene: Scene, piece_id: str, weapon_name: str | None, limit: int | None) -> Json:
     board, rules = scene.board, scene.rules
     piece = board.piece(piece_id)
     answer: Json = {
@@ -117,6 +118,7 @@ def piece_with_targets(scene: Scene, piece_id: str, weapon_name: str | None) -> 
         "version": board.version,
         "offers": _offers(advice.piece_offers(scene, piece)),
         "weapon": None,
+        "more": False,
         **dict.fromkeys(("card", "weapons", "overlays", "targets"), ()),
     }
     if piece.kind == "unit":
@@ -126,7 +128,8 @@ def piece_with_targets(scene: Scene, piece_id: str, weapon_name: str | None) -> 
         answer["weapon"] = weapon.name
         if unit := board.standings.get(piece.id):
             answer["overlays"] = overlays(rules.range_overlays(board, unit, weapon))
-            answer["targets"] = [_target(target) for target in rules.targets(board, unit, weapon)]
+            answer["targets"] = [_target(target) for target in rules.targets(board, unit, weapon, limit)]
+            answer["more"] = len(answer["targets"]) < len(board.enemies_of(piece))
     return answer
 
 
