@@ -94,11 +94,15 @@ def test_a_body_that_is_not_json_is_said_so(evening):
     assert "JSON" in evening(TABLE).client.post("/api/v1/actions", data="{").json["error"]
 
 
-def test_the_manual_lists_every_route(evening):
+def test_the_manual_and_the_openapi_document_list_every_route_of_play_and_setup(evening):
+    table = evening()
     manual = (Path(__file__).parents[3] / "docs" / "api.md").read_text(encoding="utf-8")
-    for path, methods in evening().get("/openapi.json")["paths"].items():
-        written = re.sub(r"\{(\w+)\}", lambda name: name[1].upper(), path.removeprefix("/api/v1"))
-        assert all(f"`{method.upper()} {written}" in manual for method in methods)
+    described = table.get("/openapi.json")["paths"]
+    for rule in table.app.url_map.iter_rules():
+        if rule.endpoint.startswith(("play.", "setup.")):
+            (method,) = described[re.sub(r"<(\w+)>", r"{\1}", rule.rule)]
+            written = re.sub(r"<(\w+)>", lambda name: name[1].upper(), rule.rule.removeprefix("/api/v1"))
+            assert f"`{method.upper()} {written}" in manual
 
 
 def test_a_limit_keeps_the_nearest_targets(evening):
