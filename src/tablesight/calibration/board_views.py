@@ -1,5 +1,6 @@
 """Views of a calibration board, and how much of the picture they cover."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -47,13 +48,13 @@ class BoardView:
     def outline(self) -> Floats:
         return np.asarray(cv2.convexHull(self.as_shown.astype(np.float32)), float).reshape(-1, 2)
 
-    def repeats(self, other: "BoardView") -> bool:
-        """A second view of a board that hasn't moved adds nothing, but would make the fit look surer."""
+    def moved_from(self, other: "BoardView") -> float:
+        """The farthest that a corner has gone, as a share of the picture's diagonal."""
         mine, theirs = np.nonzero((self.spots[:, None] == other.spots).all(axis=2))
         if len(mine) < len(self.spots) / 2:
-            return False
+            return math.inf
         apart = np.linalg.norm(self.pixels[mine] - other.pixels[theirs], axis=1)
-        return bool(apart.max() < _SAME_PLACE * np.hypot(*self.picture_size))
+        return float(apart.max() / math.hypot(*self.picture_size))
 
 
 def coverage(views: Sequence[BoardView]) -> NDArray[np.int64]:
@@ -76,6 +77,7 @@ def unfit_to_join(view: BoardView, others: Sequence[BoardView]) -> str | None:
         return f"It is {this} and the others are {usual}. Use one camera, held the same way up."
     if others and view.mirrored != others[0].mirrored:
         return "It is a mirror image of the others. Keep the camera's settings the same."
-    if any(view.repeats(other) for other in others):
+    # A second view of a board that hasn't moved adds nothing, but would make the fit look surer.
+    if any(view.moved_from(other) < _SAME_PLACE for other in others):
         return "The board is where it was in an earlier view. Move it, or tilt it another way."
     return None

@@ -7,7 +7,9 @@ import cv2
 import numpy as np
 
 from tablesight.calibration.board_views import BoardView
+from tablesight.errors import CalibrationError
 from tablesight.vision.pictures import Pixels
+from tablesight.vision.sources import Frame, Source
 
 SQUARES = (7, 5)
 SQUARE_MM = 35.0
@@ -17,6 +19,9 @@ DICTIONARY = "5X5_100"
 _FEWEST_CORNERS = 8
 # OpenCV's searches are tuned for about this many pixels across, and slow beyond it.
 _SEARCH_SIDE = 2000
+_STILL_FOR = 0.25  # seconds
+_TREMBLE = 0.004  # of the picture's diagonal: in that time, about a pixel of blur in one frame
+_PATIENCE = 2.0  # seconds
 _UNTIL_STILL = (cv2.TERM_CRITERIA_EPS | cv2.TERM_CRITERIA_MAX_ITER, 40, 0.005)
 
 
@@ -41,6 +46,27 @@ def find_board(pixels: Pixels, board: Chessboard | cv2.aruco.CharucoBoard | None
         return _find(grey, board, mirrored=False)
     board = board or kit_board()
     return _find(grey, board, mirrored=False) or _find(cv2.flip(grey, 1), board, mirrored=True)
+
+
+def still_board(source: Source) -> BoardView:
+    """The kit's board in a live camera, if it is held still. One that moves is blurred and skewed."""
+    first = last = _next_frame(source, 0)
+    while last.time - first.time < _STILL_FOR:
+        last = _next_frame(source, last.number)
+    view = find_board(last.pixels)
+    if view is None:
+        raise CalibrationError("The board can't be seen. Face it toward the camera, and bring it nearer.")
+    before = find_board(first.pixels)
+    if before is None or view.moved_from(before) > _TREMBLE:
+        raise CalibrationError("The board is moving. Hold it still for a moment.")
+    return view
+
+
+def _next_frame(source: Source, after: int) -> Frame:
+    frame = source.next_frame(after, _PATIENCE)
+    if frame is None:
+        raise CalibrationError(source.problem or f"{source.name} sends no pictures. Check that it is on.")
+    return frame
 
 
 def _find(
