@@ -133,7 +133,7 @@ def _judge_noise(marks: list[Mark], layout: Layout, template: Camera) -> tuple[F
     for _ in range(3):
         fit = fit_camera(loose, priors, unknowns, template, each)
         unknowns = fit.unknowns
-        linear = loose.linearise(fit.camera, unknowns, loose.seen_poses(fit.camera))
+        linear = loose.linearise(fit.camera, unknowns, fit.poses)
         misfits = solve_poses(linear.by_pose, linear.misfit, loose.noise(linear, 1.0))[1]
         # The fit itself soaks up about five degrees of freedom.
         typical = _TYPICAL_MISFIT * max(1 - 1 / len(marks), 0.5)

@@ -16,7 +16,7 @@ from tablesight.calibration.marks import FREE, LOG_PRINT_SCALE, STRETCH, UNKNOWN
 from tablesight.calibration.priors import Prior
 
 _ROUNDS = 6
-_SETTLED = 0.004  # of the camera's height
+_SETTLED = 0.002  # of the camera's height
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +29,7 @@ class Fit:
     """How the errors change with the unknowns."""
     by_pose: Floats
     """How each mark's eight change with its expected pose."""
+    poses: Floats
 
     @cached_property
     def causes(self) -> Floats:
@@ -47,10 +48,12 @@ def fit_camera(
 ) -> Fit:
     """`template` gives the picture's size. `roughness` multiplies each mark's noise."""
     unknowns = start
-    poses = marks.seen_poses(_camera(template, unknowns))
+    # A rough lens can't be inverted near the picture's corners, so anchors start where they should be.
+    meant = np.column_stack([marks.at + marks.inset * np.exp(start[LOG_PRINT_SCALE]), marks.facing])
+    poses = np.where(marks.anchor[:, None], meant, marks.seen_poses(_camera(template, start)))
     for count in range(_ROUNDS):
         fit = _Round(marks, priors, template, unknowns, poses, roughness).solve()
-        unknowns, before, poses = fit.unknowns, poses, marks.seen_poses(fit.camera)
+        unknowns, before, poses = fit.unknowns, poses, fit.poses
         if count and np.abs(poses - before)[:, :2].max() < _SETTLED * fit.camera.position[2]:
             break
     return fit
@@ -81,6 +84,7 @@ class _Round:
         self.by_pose = self.whiten @ linear.by_pose
         self.known = marks.spread < FREE
         self.last: tuple[Floats, Floats, Floats] | None = None
+        self.expected = poses
 
     def _evaluate(self, unknowns: Floats) -> tuple[Floats, Floats, Floats]:
         if self.last and np.array_equal(self.last[0], unknowns):
@@ -91,6 +95,7 @@ class _Round:
         expected = np.column_stack([marks.at * (1 + unknowns[STRETCH]) + inset, marks.facing])
         away = expected - self.poses
         away[:, 2] = (away[:, 2] + np.pi) % (2 * np.pi) - np.pi
+        self.expected = self.poses + away * self.known
         by_unknown = np.zeros((len(away), 3, UNKNOWNS))
         by_unknown[:, :2, LOG_PRINT_SCALE] = inset
         by_unknown[:, :2, STRETCH] = marks.at[:, None] * np.eye(2)
@@ -120,4 +125,7 @@ class _Round:
             ftol=1e-4,
             max_nfev=40,
         ).x
-        return Fit(_camera(self.template, best), *self._evaluate(best), self.by_pose)
+        unknowns, errors, slopes = self._evaluate(best)
+        each = errors[: 8 * len(self.poses)].reshape(-1, 8, 1)
+        poses = self.expected - self.marks.spread**2 * (self.by_pose.mT @ each)[..., 0]
+        return Fit(_camera(self.template, best), unknowns, errors, slopes, self.by_pose, poses)

@@ -42,7 +42,11 @@ def lay_listed(anchors: Sequence[Mark], size: tuple[float, float], picture_size:
             "The anchors in the picture don't lie as the [[anchor]] list says. "
             "Check each one's `tag`, `at` and `tag_size` with a tape."
         )
-    return Layout(list(anchors), size, _start(rough, factor, typed.mean() - factor * seen.mean()))
+    facing = [
+        replace(anchor, facing=turn + cmath.phase(factor)) if anchor.spread[2] == FREE[2] else anchor
+        for anchor, turn in zip(anchors, rough.poses[:, 2], strict=True)
+    ]
+    return Layout(facing, size, _start(rough, factor, typed.mean() - factor * seen.mean()))
 
 
 def lay_cards(

@@ -7,7 +7,7 @@ import numpy as np
 
 from tablesight.calibration.calibrate import Calibration
 from tablesight.calibration.camera import Floats
-from tablesight.calibration.marks import PROBE_OFFSETS, Linearised, Mark, Marks, solve_poses
+from tablesight.calibration.marks import LOG_PRINT_SCALE, PROBE_OFFSETS, Linearised, Mark, Marks, solve_poses
 from tablesight.tabletop.pieces import Tag
 from tablesight.tabletop.places import Doubt, Place
 from tablesight.vision.tags.sighting import Sighting
@@ -99,8 +99,10 @@ class TagRay:
         shared = -gain @ linear.by_unknown[0] @ self.calibration.fit.causes
         # A model that leans takes its tag with it.
         lean = math.sin(self.looks.tilt) * (self.tag.height + math.hypot(*self.tag.at) + self.tag.size / 2)
+        # A kit's tab is printed, so the printer's scale moves its tag toward the base or away.
+        tab = abs(self.calibration.fit.unknowns[LOG_PRINT_SCALE]) * self.tag.size if self.tag.slop else 0.0
         doubt = Doubt(
-            self.tag.slop + lean,
+            self.tag.slop + lean + float(tab),
             shifts(lever @ np.linalg.cholesky(own)),
             shifts(lever @ shared),
             self.calibration.name,

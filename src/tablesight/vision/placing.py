@@ -1,7 +1,7 @@
 """From all of a picture's sightings to the calibration and every piece's place."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -58,7 +58,7 @@ def place_all(
             for piece in table.pieces
             if piece.tag and piece.id in used
         ]
-        calibration = calibrate(layout, marks, hints, picture_size)
+        calibration = calibrate(replace(layout, start=calibration.fit.unknowns), marks, hints, picture_size)
         footings = find_footings(table, calibration, sightings)
     return Placing(calibration, footings)
 
