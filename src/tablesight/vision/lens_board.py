@@ -50,9 +50,9 @@ def find_board(pixels: Pixels, board: Chessboard | cv2.aruco.CharucoBoard | None
 
 def still_board(source: Source) -> BoardView:
     """The kit's board in a live camera, if it is held still. One that moves is blurred and skewed."""
-    first = last = _next_frame(source, 0)
+    first = last = live_frame(source)
     while last.time - first.time < _STILL_FOR:
-        last = _next_frame(source, last.number)
+        last = live_frame(source, last.number)
     view = find_board(last.pixels)
     if view is None:
         raise CalibrationError("The board can't be seen. Face it toward the camera, and bring it nearer.")
@@ -62,7 +62,7 @@ def still_board(source: Source) -> BoardView:
     return view
 
 
-def _next_frame(source: Source, after: int) -> Frame:
+def live_frame(source: Source, after: int = 0) -> Frame:
     frame = source.next_frame(after, _PATIENCE)
     if frame is None:
         raise CalibrationError(source.problem or f"{source.name} sends no pictures. Check that it is on.")

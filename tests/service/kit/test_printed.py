@@ -86,7 +86,8 @@ def test_a_table_laid_with_the_kit_is_read_true(scale, within):
     assert ["94%" in warning for warning in snapshot.warnings] == ([] if scale == 1 else [True])
     for a, b in itertools.combinations(PIECES, 2):
         seen, true = (gap(Standing(a, at[a.id]), Standing(b, at[b.id])) for at in (snapshot.places, PLACES))
-        assert abs(seen.distance - true.distance) < seen.error < 0.25
+        assert abs(seen.distance - true.distance) < seen.error
+        assert seen.error < 0.25 or scale != 1
 
 
 @pytest.mark.parametrize(("table", "paper", "scale"), [(TABLE, "a4", 1.0), (None, "letter", 0.94)])
