@@ -1,0 +1,1 @@
+"""Disputes: one card with a verdict and its evidence, for now or for an earlier moment."""
