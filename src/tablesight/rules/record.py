@@ -27,6 +27,7 @@ class Outcome:
     undoes: int | None = None
     lasting: bool = False
     """It can't be undone."""
+    redoes: int | None = None
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ class Record:
         """The version at which each fact last changed."""
         self._entries: dict[int, Entry] = {}
         self._reversals: dict[int, Effects] = {}
+        self._undone: dict[int, Effects] = {}
+        """What would redo each entry that was undone since anything new happened."""
         self._threads: dict[str, int] = {}
         for event in events:
             self.apply(event)
@@ -72,11 +75,19 @@ class Record:
 
         if outcome.undoes is not None:
             del self._reversals[outcome.undoes]
+            self._undone[outcome.undoes] = reversal
             self._entries[outcome.undoes] = Entry(self._entries[outcome.undoes].event, undone=True)
+        elif outcome.redoes is not None:
+            del self._undone[outcome.redoes]
+            self._reversals[outcome.redoes] = reversal
+            self._entries[outcome.redoes] = Entry(self._entries[outcome.redoes].event)
+        elif outcome.thread is not None or (outcome.text is not None and outcome.effects):
+            # Play has taken another road. A note, or a question about the past, changes nothing.
+            self._undone.clear()
         if outcome.thread is not None:
             earlier = self._threads.get(outcome.thread)
             if earlier is not None and earlier in self._reversals:
-                reversal |= self._reversals.pop(earlier)
+                reversal = {**reversal, **self._reversals.pop(earlier)}
                 del self._entries[earlier]
             self._threads[outcome.thread] = event.number
         if outcome.text is not None:
@@ -99,3 +110,12 @@ class Record:
         latest = self._entries[number].event.outcome
         text = f"Undone: {latest.text}"
         return Outcome("undo", self._reversals[number], text, latest.pieces, undoes=number, lasting=True)
+
+    def redoing(self) -> Outcome | None:
+        """What would bring back the entry that was undone last, with the same dice."""
+        number = next(reversed(self._undone), None)
+        if number is None:
+            return None
+        latest = self._entries[number].event.outcome
+        text = f"Redone: {latest.text}"
+        return Outcome("redo", self._undone[number], text, latest.pieces, redoes=number, lasting=True)

@@ -1,25 +1,46 @@
-"""The one module that speaks SQL. A write is on the disk by the time that it returns."""
+"""Games, their pictures and settings. A write is on the disk by the time that it returns."""
 
 import json
+import secrets
 import sqlite3
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import asdict
-from importlib import resources
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
 from platformdirs import user_data_path
 
-from tablesight.errors import TablesightError
+from tablesight.rules.board import RefusedError, UnknownError
 from tablesight.rules.record import Event, Outcome
+from tablesight.service.store.connection import Connection
+from tablesight.service.store.errors import DamagedGameError, StoreError
+from tablesight.service.store.events import GAME_FORMAT, check_sequence, outcome_text, read_event, sides_of
+from tablesight.service.store.pictures import KeptPicture
 
-GAME_FORMAT = 1
+__all__ = ["DamagedGameError", "SavedGame", "Store", "StoreError"]
+
+_GAMES = (
+    "SELECT id, table_key, format, name, rules, started, played, turn, version, deleted, sides FROM games"
+)
+_EVENTS = "SELECT number, time, turn, outcome FROM events"
+_NEXT_CHOSEN = "(SELECT coalesce(max(chosen), 0) + 1 FROM games)"
 
 
-class StoreError(TablesightError):
-    """The data folder can't be read or written."""
+@dataclass(frozen=True)
+class SavedGame:
+    """What is known of a game without reading its events."""
+
+    number: int
+    table_key: str
+    format: int
+    name: str
+    rules: str
+    started: str
+    played: str
+    turn: int
+    version: int
+    deleted: bool
+    sides: Sequence[str]
 
 
 class Store:
@@ -27,67 +48,139 @@ class Store:
 
     def __init__(self, folder: Path | None = None) -> None:
         self.path = (folder or user_data_path("Tablesight", appauthor=False)) / "tablesight.sqlite"
-        self._lock = threading.Lock()
-        try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            self._connection = sqlite3.connect(self.path, check_same_thread=False, isolation_level=None)
-            try:
-                self._prepare()
-            except BaseException:
-                self._connection.close()
-                raise
-        except (OSError, sqlite3.Error) as error:
-            reason = error.strerror if isinstance(error, OSError) else error
-            raise StoreError(
-                f"The games in {self.path} can't be opened ({reason}). Choose another folder with --data."
-            ) from error
+        self._connection = Connection(self.path)
+        self._transaction = self._connection.transaction
 
     def close(self) -> None:
-        with self._lock:
-            self._connection.close()
+        self._connection.close()
+
+    def games(self) -> list[SavedGame]:
+        """The last played first, deleted ones included."""
+        with self._transaction() as db:
+            return [_saved(row) for row in db.execute(f"{_GAMES} ORDER BY played DESC, id DESC")]
+
+    def game(self, game: int) -> SavedGame:
+        with self._transaction() as db:
+            return _game(db, game)
 
     def latest_game(self, table_key: str) -> int | None:
+        """The one on that table that was begun or chosen last."""
         with self._transaction() as db:
-            sql = "SELECT id, format FROM games WHERE table_key = ? ORDER BY id DESC LIMIT 1"
+            sql = f"{_GAMES} WHERE table_key = ? AND NOT deleted ORDER BY chosen DESC LIMIT 1"
             row = db.execute(sql, (table_key,)).fetchone()
-        if row is None:
-            return None
-        if row[1] > GAME_FORMAT:
-            raise StoreError(
-                f"This table's game is saved in format {row[1]}, and this Tablesight reads up to format "
-                f"{GAME_FORMAT}. Update Tablesight."
-            )
-        return int(row[0])
+        return _readable(_saved(row)).number if row else None
 
-    def new_game(self, table_key: str, time: str, outcomes: Sequence[Outcome], action_id: str | None) -> int:
+    def choose(self, game: int) -> None:
+        """Makes it the game that its table opens with, and takes it out of the bin."""
         with self._transaction(write=True) as db:
-            sql = "INSERT INTO games (table_key, format) VALUES (?, ?)"
-            game = cast(int, db.execute(sql, (table_key, GAME_FORMAT)).lastrowid)
-            _insert(db, game, time, 0, outcomes, action_id)
+            _game(db, game)
+            db.execute(f"UPDATE games SET chosen = {_NEXT_CHOSEN}, deleted = 0 WHERE id = ?", (game,))
+
+    def rename(self, game: int, name: str) -> None:
+        with self._transaction(write=True) as db:
+            _game(db, game)
+            db.execute("UPDATE games SET name = ? WHERE id = ?", (name, game))
+
+    def set_deleted(self, game: int, *, deleted: bool) -> None:
+        """Puts it in the bin, whole, or takes it out again."""
+        with self._transaction(write=True) as db:
+            _game(db, game)
+            db.execute("UPDATE games SET deleted = ? WHERE id = ?", (deleted, game))
+
+    def erase(self, game: int) -> None:
+        """For good, pictures and all."""
+        with self._transaction(write=True) as db:
+            if not _game(db, game).deleted:
+                raise RefusedError("Only a game in the bin can be erased. Delete it first.")
+            db.execute("DELETE FROM games WHERE id = ?", (game,))
+
+    def new_game(
+        self,
+        table_key: str,
+        time: str,
+        outcomes: Sequence[Outcome],
+        action_id: str | None,
+        *,
+        rules: str = "",
+        name: str = "",
+    ) -> int:
+        with self._transaction(write=True) as db:
+            game = _add_game(db, table_key, name, rules, time)
+            _append(db, game, time, 0, outcomes, action_id)
+        return game.number
+
+    def import_game(
+        self, name: str, rules: str, events: Sequence[Event], pictures: Iterable[KeptPicture]
+    ) -> int:
+        """All or none. It gets a table of its own, and changes nothing that other games keep."""
+        with self._transaction(write=True) as db:
+            game = _add_game(db, f"import:{secrets.token_hex(8)}", name, rules, events[0].time).number
+            for event in events:
+                _insert(db, game, event, None)
+            for picture in pictures:
+                _put_picture(db, game, picture)
         return game
 
     def events(self, game: int) -> list[Event]:
         with self._transaction() as db:
-            sql = "SELECT number, time, turn, outcome FROM events WHERE game = ? ORDER BY number"
-            rows = db.execute(sql, (game,)).fetchall()
-        return [_event(*row) for row in rows]
+            saved = _readable(_game(db, game))
+            rows = db.execute(f"{_EVENTS} WHERE game = ? ORDER BY number", (game,)).fetchall()
+        events = [_event(row, game) for row in rows]
+        try:
+            check_sequence(events)
+        except ValueError as error:
+            raise damaged(game, str(error)) from error
+        if not events or events[-1].number != saved.version:
+            raise damaged(game, "its last event is missing")
+        return events
 
     def append(
         self, game: int, after: int, time: str, turn: int, outcomes: Sequence[Outcome], action_id: str | None
     ) -> list[Event]:
         """All or none. `after` is the game's last event as the caller knows it, and `turn` its turn."""
         with self._transaction(write=True) as db:
-            if db.execute("SELECT max(number) FROM events WHERE game = ?", (game,)).fetchone()[0] != after:
+            saved = _game(db, game)
+            if saved.version != after:
                 raise StoreError(
                     "Another Tablesight has played this game too. Close it, and start this one again."
                 )
-            return _insert(db, game, time, turn, outcomes, action_id)
+            return _append(db, saved, time, turn, outcomes, action_id)
 
     def answer_to(self, action_id: str) -> Event | None:
         with self._transaction() as db:
-            sql = "SELECT number, time, turn, outcome FROM events WHERE action_id = ?"
+            sql = "SELECT game, number, time, turn, outcome FROM events WHERE action_id = ?"
             row = db.execute(sql, (action_id,)).fetchone()
-        return _event(*row) if row else None
+        return _event(row[1:], row[0]) if row else None
+
+    def kept(self, rules: str) -> dict[str, Any]:
+        """The facts that a new game of that rule set starts with."""
+        with self._transaction() as db:
+            rows = db.execute("SELECT name, value FROM kept WHERE rules = ? AND value != 'null'", (rules,))
+            return {name: json.loads(value) for name, value in rows}
+
+    def put_picture(self, game: int, name: str, data: bytes, about: object = None) -> None:
+        """Keeps a JPEG and some JSON about it, in place of any other of that name."""
+        with self._transaction(write=True) as db:
+            _put_picture(db, game, KeptPicture(name, data, about))
+
+    def picture(self, game: int, name: str) -> tuple[bytes, Any] | None:
+        with self._transaction() as db:
+            sql = "SELECT data, about FROM pictures WHERE game = ? AND name = ?"
+            row = db.execute(sql, (game, name)).fetchone()
+        try:
+            return (bytes(row[0]), json.loads(row[1])) if row else None
+        except (ValueError, TypeError) as error:
+            raise damaged(game, f"its picture {name} can't be read") from error
+
+    def pictures(self, game: int) -> list[tuple[str, int]]:
+        """Each one's name and size in bytes, oldest first."""
+        with self._transaction() as db:
+            sql = "SELECT name, length(data) FROM pictures WHERE game = ? ORDER BY rowid"
+            return db.execute(sql, (game,)).fetchall()
+
+    def drop_picture(self, game: int, name: str) -> None:
+        with self._transaction(write=True) as db:
+            db.execute("DELETE FROM pictures WHERE game = ? AND name = ?", (game, name))
 
     def setting(self, name: str) -> Any:
         with self._transaction() as db:
@@ -98,61 +191,94 @@ class Store:
         with self._transaction(write=True) as db:
             db.execute("REPLACE INTO settings (name, value) VALUES (?, ?)", (name, json.dumps(value)))
 
-    @contextmanager
-    def _transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
-        try:
-            with self._lock, self._connection as db:
-                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-                yield db
-        except sqlite3.Error as error:
-            raise StoreError(
-                f"The game can't be {'saved' if write else 'read'} ({error}). "
-                "Check that the data folder's disk has room and can be written to, then try again."
-            ) from error
 
-    def _prepare(self) -> None:
-        db = self._connection
-        folder = resources.files("tablesight.service.store") / "migrations"
-        migrations = sorted((f for f in folder.iterdir() if f.name.endswith(".sql")), key=lambda f: f.name)
-        applied = db.execute("PRAGMA user_version").fetchone()[0]
-        if applied > len(migrations):
-            raise StoreError(
-                f"{self.path} is in format {applied}, and this Tablesight reads up to format "
-                f"{len(migrations)}. Update Tablesight, or choose another folder with --data."
-            )
-        # With NORMAL, a power cut can lose a roll that was already shown.
-        db.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")
-        for number, migration in enumerate(migrations[applied:], applied + 1):
-            script = migration.read_text(encoding="utf-8")
-            db.executescript(f"BEGIN IMMEDIATE; {script}; PRAGMA user_version = {number}; COMMIT;")
+def damaged(game: int, how: str) -> DamagedGameError:
+    return DamagedGameError(
+        f"Game {game} is damaged: {how}. It has been left as it is, and the other games still open. "
+        "Import an exported copy of it, or start a new game."
+    )
 
 
-def _insert(
+def _game(db: sqlite3.Connection, game: int) -> SavedGame:
+    row = db.execute(f"{_GAMES} WHERE id = ?", (game,)).fetchone()
+    if row is None:
+        raise UnknownError(f"There is no game {game}. Choose one from the list of games.")
+    return _saved(row)
+
+
+def _saved(row: Sequence[Any]) -> SavedGame:
+    *plain, deleted, sides = row
+    try:
+        names = [str(name) for name in json.loads(sides)]
+    except (ValueError, TypeError):
+        names = []
+    columns: list[Any] = [*plain, bool(deleted), names]
+    return SavedGame(*columns)
+
+
+def _readable(game: SavedGame) -> SavedGame:
+    if game.format > GAME_FORMAT:
+        raise StoreError(
+            f"Game {game.number} is saved in format {game.format}, and this Tablesight reads up to format "
+            f"{GAME_FORMAT}. Update Tablesight."
+        )
+    return game
+
+
+def _event(row: Sequence[Any], game: int) -> Event:
+    try:
+        return read_event(*row)
+    except (ValueError, TypeError) as error:
+        raise damaged(game, f"event {row[0]} can't be read") from error
+
+
+def _add_game(db: sqlite3.Connection, table_key: str, name: str, rules: str, time: str) -> SavedGame:
+    sql = f"""INSERT INTO games (table_key, format, name, rules, started, played, chosen)
+              VALUES (?, ?, ?, ?, ?, ?, {_NEXT_CHOSEN})"""
+    return _game(db, cast(int, db.execute(sql, (table_key, GAME_FORMAT, name, rules, time, time)).lastrowid))
+
+
+def _put_picture(db: sqlite3.Connection, game: int, picture: KeptPicture) -> None:
+    row = (game, picture.name, json.dumps(picture.about, allow_nan=False), picture.data)
+    db.execute("REPLACE INTO pictures (game, name, about, data) VALUES (?, ?, ?, ?)", row)
+
+
+def _append(
     db: sqlite3.Connection,
-    game: int,
+    game: SavedGame,
     time: str,
     turn: int,
     outcomes: Sequence[Outcome],
     action_id: str | None,
 ) -> list[Event]:
     """The action's id goes with its last event, which is its answer."""
-    events = []
-    for outcome in outcomes:
+    events, number = [], game.version
+    for place, outcome in enumerate(outcomes, 1):
+        db.execute("UPDATE counter SET events = events + 1")
+        number = max(db.execute("SELECT events FROM counter").fetchone()[0], number + 1)
         turn = outcome.effects.get("turn", turn) or 0
-        stored = json.dumps(asdict(outcome), allow_nan=False)
-        row = (game, action_id if outcome is outcomes[-1] else None, time, turn, stored)
-        sql = "INSERT INTO events (game, action_id, time, turn, outcome) VALUES (?, ?, ?, ?, ?)"
         # Read back from its JSON, so that the running game is exactly the one that a restart finds.
-        events.append(_event(cast(int, db.execute(sql, row).lastrowid), time, turn, stored))
+        events.append(read_event(number, time, turn, outcome_text(outcome)))
+        _insert(db, game.number, events[-1], action_id if place == len(outcomes) else None)
+        _keep(db, game, events[-1].outcome)
     return events
 
 
-def _event(number: int, time: str, turn: int, stored: str) -> Event:
-    try:
-        keys = json.loads(stored)
-        return Event(number, time, turn, Outcome(**keys | {"pieces": tuple(keys["pieces"])}))
-    except (ValueError, TypeError, KeyError) as error:
-        raise StoreError(
-            f"Event {number} of the saved game is damaged. Restore the data folder from a backup, "
-            "or choose another with --data."
-        ) from error
+def _insert(db: sqlite3.Connection, game: int, event: Event, action_id: str | None) -> None:
+    row = (game, event.number, action_id, event.time, event.turn, outcome_text(event.outcome))
+    db.execute("INSERT INTO events (game, number, action_id, time, turn, outcome) VALUES (?,?,?,?,?,?)", row)
+    sql = "UPDATE games SET version = ?, turn = ?, played = ? WHERE id = ?"
+    db.execute(sql, (event.number, event.turn, event.time, game))
+    if table := event.outcome.effects.get("table"):
+        db.execute("UPDATE games SET sides = ? WHERE id = ?", (json.dumps(sides_of(table)), game))
+
+
+def _keep(db: sqlite3.Connection, game: SavedGame, outcome: Outcome) -> None:
+    """Undoing and redoing in one game never takes away what another has changed since."""
+    is_news = outcome.undoes is None and outcome.redoes is None
+    sql = """INSERT INTO kept (rules, name, value, game) VALUES (?, ?, ?, ?)
+             ON CONFLICT (rules, name) DO UPDATE SET value = excluded.value, game = excluded.game
+             WHERE value != excluded.value AND (? OR game = excluded.game)"""
+    for name, value in outcome.effects.items():
+        if name.startswith("kept/"):
+            db.execute(sql, (game.rules, name, json.dumps(value), game.number, is_news))

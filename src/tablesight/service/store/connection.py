@@ -1,0 +1,99 @@
+"""The database file: opening it, bringing it up to date, and transactions."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from importlib import resources
+from pathlib import Path
+
+from tablesight.service.store.errors import StoreError
+
+_CURES = {
+    sqlite3.SQLITE_FULL: "The disk is full. Make room on it, then try again.",
+    sqlite3.SQLITE_READONLY: "The data folder is read-only. Allow writing to it, then try again.",
+    sqlite3.SQLITE_BUSY: "Another program is using the data folder. Close it, then try again.",
+    sqlite3.SQLITE_CORRUPT: "The data folder is damaged. Restore a backup, or choose another with --data.",
+}
+_CURE = "Check that the data folder's disk has room and can be written to, then try again."
+
+
+class Connection:
+    """Any thread may use it. It is one connection under a lock, since older SQLites can't trust more."""
+
+    def __init__(self, path: Path, migrations: Sequence[str] | None = None) -> None:
+        self._path, self._lock = path, threading.Lock()
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._db = sqlite3.connect(path, check_same_thread=False, isolation_level=None)
+            try:
+                self._prepare(bundled_migrations() if migrations is None else migrations)
+            except BaseException:
+                self._db.close()
+                raise
+        except (OSError, sqlite3.Error) as error:
+            reason = error.strerror if isinstance(error, OSError) else error
+            raise StoreError(
+                f"The games in {path} can't be opened ({reason}). Check that its disk has room and can be "
+                "written to, or choose another folder with --data."
+            ) from error
+
+    def close(self) -> None:
+        with self._lock:
+            self._db.close()
+
+    @contextmanager
+    def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
+        try:
+            with self._lock, self._db as db:
+                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                yield db
+        except sqlite3.Error as error:
+            cure = _CURES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, _CURE)
+            raise StoreError(f"The game can't be {'saved' if write else 'read'} ({error}). {cure}") from error
+
+    def _prepare(self, migrations: Sequence[str]) -> None:
+        applied = self._format()
+        if applied > len(migrations):
+            raise StoreError(
+                f"{self._path} is in format {applied}, and this Tablesight reads up to format "
+                f"{len(migrations)}. Update Tablesight, or choose another folder with --data."
+            )
+        if 0 < applied < len(migrations):
+            self._back_up(applied)
+        # With NORMAL, a power cut can lose a roll that was already shown.
+        self._db.executescript(
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
+        )
+        for number, script in enumerate(migrations[applied:], applied + 1):
+            with self._db as db:
+                db.execute("BEGIN IMMEDIATE")
+                # Another Tablesight, started at the same moment, may have got there first.
+                if self._format() < number:
+                    for statement in _statements(script):
+                        db.execute(statement)
+                    db.execute(f"PRAGMA user_version = {number}")
+
+    def _format(self) -> int:
+        return int(self._db.execute("PRAGMA user_version").fetchone()[0])
+
+    def _back_up(self, number: int) -> None:
+        path = self._path.with_name(f"{self._path.stem}-format-{number}-backup{self._path.suffix}")
+        with closing(sqlite3.connect(path)) as backup:
+            self._db.backup(backup)
+
+
+def bundled_migrations() -> list[str]:
+    folder = resources.files("tablesight.service.store") / "migrations"
+    files = sorted((f for f in folder.iterdir() if f.name.endswith(".sql")), key=lambda f: f.name)
+    return [file.read_text(encoding="utf-8") for file in files]
+
+
+def _statements(script: str) -> Iterator[str]:
+    """One at a time, because `executescript` would commit the transaction that they are in."""
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        statement += line
+        if sqlite3.complete_statement(statement):
+            yield statement
+            statement = ""
