@@ -1,6 +1,8 @@
 """The demo: a bundled table in mid-battle, under a simulated camera."""
 
+import re
 import threading
+import tomllib
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -12,39 +14,34 @@ from tablesight.tabletop.pieces import SAME, Piece, Standing, floors_at, stand
 from tablesight.tabletop.places import Place
 from tablesight.tabletop.table import Table
 
-# Anvil has one target of each kind: Sleet in the open, Ice Warden in cover, Snow Owl out of sight,
-# and Glacier at the very limit of its range.
-_MID_BATTLE = {
-    "Anvil": Place(14.0, 11.6, facing=4),
-    "Pyre Walker": Place(15.0, 6.0, facing=24),
-    "Cinder": Place(7.6, 10.9, facing=10),
-    "Spark": Place(17.6, 17.9, facing=-52),
-    "Firehawk": Place(6.3, 17.3, facing=-10),
-    "Ash Sniper": Place(13.9, 16.1, facing=-14),
-    "Ash Scout": Place(10.7, 5.6, facing=35),
-    "Glacier": Place(26.768, 12.5, facing=184),
-    "Rime Strider": Place(22.4, 3.6, facing=158),
-    "Sleet": Place(20.3, 14.5, facing=212),
-    "Hail": Place(29.6, 10.3, facing=172),
-    "Snow Owl": Place(11.6, 20.9, facing=190),
-    "Ice Warden": Place(21.5, 8.6, facing=168),
-    "Ice Ranger": Place(24.3, 17.6, facing=205),
-    "Pump house": Place(12.4, 16.5, facing=6),
-    "Depot": Place(28.6, 6.2, facing=-7),
-    "Ruined chapel": Place(25.8, 18.7, facing=10),
-    "Blackthorn wood": Place(8.0, 5.6, facing=-18),
-    "Beacon hill": Place(5.5, 18.2, facing=-20),
-    "Old wall": Place(20.2, 8.3, facing=78),
-    "Copse": Place(31.7, 17.2, facing=-80),
-}
+_RULES = re.compile(r'^rules = "(.+?)"', re.MULTILINE)
+_NUMBER = r"(-?\d+(?:\.\d+)?)"
+_START = re.compile(rf"^tag = (\d+) +# starts at {_NUMBER}, *{_NUMBER}(?: facing {_NUMBER})?", re.MULTILINE)
+
+
+def demo_table_paths() -> dict[str, Path]:
+    """The table file of each rule set that has a demo."""
+    paths = sorted((Path(__file__).parent / "tables").glob("*.toml"), reverse=True)
+    return {named[1]: path for path in paths if (named := _RULES.search(path.read_text(encoding="utf-8")))}
 
 
 def demo_table_path(rules: str = "ortus-novae") -> Path:
-    """The demo's table file, for "ortus-novae" or "measure"."""
-    path = Path(__file__).parent / "tables" / f"crossroads-{rules}.toml"
-    if not path.is_file():
+    paths = demo_table_paths()
+    if rules not in paths:
         raise ValueError(f'There is no demo table for the rules "{rules}".')
-    return path
+    return paths[rules]
+
+
+def _starts(rules: str) -> dict[tuple[str, int], Place]:
+    """By name and tag. A table file has no key for where a tagged piece stands, so comments say it."""
+    path = demo_table_paths().get(rules)
+    text = path.read_text(encoding="utf-8") if path else ""
+    places = {
+        int(tag): Place(float(x), float(y), facing=float(f or 0)) for tag, x, y, f in _START.findall(text)
+    }
+    document = tomllib.loads(text)
+    pieces = (*document.get("unit", ()), *document.get("terrain", ()))
+    return {(each["name"], each["tag"]): places[each["tag"]] for each in pieces if each.get("tag") in places}
 
 
 class Simulation:
@@ -62,7 +59,9 @@ class Simulation:
         self._standings: dict[str, Standing] = {}
         # Two locks, so that a move never waits for a frame to be drawn.
         self._moving, self._filming = threading.Lock(), threading.Lock()
-        self.arrange({p.id: place for p in table.pieces if (place := p.at or _MID_BATTLE.get(p.name))})
+        starts = _starts(table.rules)
+        places = {p.id: starts.get((p.name, p.tag.number)) if p.tag else p.at for p in table.pieces}
+        self.arrange({id_: place for id_, place in places.items() if place})
 
     @property
     def standings(self) -> tuple[Standing, ...]:
@@ -90,6 +89,11 @@ class Simulation:
                     turned = rider.place.facing + facing - before.place.facing
                     self._set_down(rider.piece, Place(*spot, rider.place.z, turned))
             self._settle()
+
+    def add(self, piece: Piece) -> None:
+        """Makes a new piece known. It stays off the table until it is set down."""
+        with self._moving:
+            self._pieces[piece.id] = piece
 
     def remove(self, piece_id: str) -> None:
         with self._moving:

@@ -19,7 +19,7 @@ class Game:
     def __init__(self, store: Store, clock: Clock, number: int, key: str, file: TableFile) -> None:
         self.key, self.file = key, file
         self.rules = rule_set(file.table.rules)
-        self._store, self._clock, self._number = store, clock, number
+        self._store, self._clock, self.number = store, clock, number
         events = store.events(number)
         self.record = Record(events)
         self._versions = {event.number for event in events}
@@ -57,7 +57,7 @@ class Game:
         record = self.record
         turn = record.facts.get("turn", 0)
         events = self._store.append(
-            self._number, record.version, _stamp(self._clock), turn, outcomes, action_id
+            self.number, record.version, _stamp(self._clock), turn, outcomes, action_id
         )
         for event in events:
             record.apply(event)

@@ -1,6 +1,7 @@
 """What the writer publishes for pages to read, without a lock."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from tablesight.rules.board import RefusedError
@@ -15,6 +16,8 @@ from tablesight.service.live.watcher import Health
 class Play:
     """An open table."""
 
+    game: int
+    """The store's number of the game."""
     name: str
     demo: bool
     scene: Scene
@@ -48,12 +51,16 @@ class Noticeboard:
     def __init__(self) -> None:
         self.moment = Moment()
         self.closed = False
+        self.listeners: list[Callable[[Moment], None]] = []
+        """Each is told of every moment by the one writer, so it must be quick."""
         self._changed = threading.Condition()
 
     def publish(self, moment: Moment) -> None:
         with self._changed:
             self.moment = moment
             self._changed.notify_all()
+        for listener in self.listeners:
+            listener(moment)
 
     def close(self) -> None:
         with self._changed:

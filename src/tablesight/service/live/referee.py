@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from tablesight.errors import BadInputError
+from tablesight.rules.action import Action
 from tablesight.rules.common import turn_begins
 from tablesight.rules.dice import Cup, Roller, secure_roll
 from tablesight.rules.record import Entry, Event
@@ -52,7 +53,8 @@ class Referee:
         tracker: TrackerFactory = Tracker,
     ) -> None:
         self.noticeboard = Noticeboard()
-        self._store, self._clock, self._dice, self._tracker = store, clock, dice, tracker
+        self.store, self._clock, self._dice, self._tracker = store, clock, dice, tracker
+        self.lenses = Lenses(store)
         self._writing = threading.RLock()
         self._sitting: Sitting | None = None
         self._watcher: Watcher | None = None
@@ -60,6 +62,11 @@ class Referee:
         self._shot: Shot | None = None
         # From the clock, so that a page which outlives a restart never mistakes a new picture for its own.
         self._shot_numbers = itertools.count(int(clock() * 100))
+
+    @property
+    def source(self) -> Source | None:
+        watcher = self._watcher
+        return watcher.source if watcher else None
 
     def now(self) -> Moment:
         # A vision thread that hangs says nothing, so whoever asks notices that the picture has grown old.
@@ -87,11 +94,11 @@ class Referee:
                 "file's name, or take `lens` out."
             )
         self._open_table(f"upload:{name}", Path(name).stem, file)
-        self._store.set_setting(_UPLOADED, {"name": name, "document": file.document})
+        self.store.set_setting(_UPLOADED, {"name": name, "document": file.document})
 
     def reopen_upload(self) -> None:
         """A table that was opened from the page has no command line to bring it back after a restart."""
-        if last := self._store.setting(_UPLOADED):
+        if last := self.store.setting(_UPLOADED):
             name = last["name"]
             self._open_table(
                 f"upload:{name}", Path(name).stem, table_from_document(last["document"], name=name)
@@ -105,7 +112,7 @@ class Referee:
         with self._writing:
             key, file = _DEMO + rules, read_table_file(path)
             self._play_demo(
-                Game.resume(self._store, self._clock, key, file) or self._new_demo(key, file, None)
+                Game.resume(self.store, self._clock, key, file) or self._new_demo(key, file, None)
             )
 
     def use_source(self, source: Source | None) -> None:
@@ -131,13 +138,13 @@ class Referee:
             self._publish()
 
     def act(
-        self, action_id: str, version: int, keys: Mapping[str, Any], dice: Sequence[int] | None
+        self, action_id: str, version: int, keys: Mapping[str, Any] | Action, dice: Sequence[int] | None
     ) -> Answer:
         with self._writing:
             sitting = self._open()
-            if event := self._store.answer_to(action_id):
+            if event := self.store.answer_to(action_id):
                 return Answer(event.number, event)
-            request = read_request(sitting.game.rules, keys)
+            request = keys if isinstance(keys, Action) else read_request(sitting.game.rules, keys)
             sitting.game.check_unchanged(version, request.depends_on())
             if isinstance(request, NewGame):
                 return self._new_game(sitting, action_id)
@@ -166,14 +173,14 @@ class Referee:
 
     def _open_table(self, key: str, name: str, file: TableFile) -> None:
         with self._writing:
-            store, clock = self._store, self._clock
+            store, clock = self.store, self._clock
             game = Game.resume(store, clock, key, file) or Game.begin(store, clock, key, file)
             was_demo = self._sitting is not None and self._sitting.demo is not None
             self._sitting = Sitting(name, game, clock)
             self._watch(self._watcher.source if self._watcher and not was_demo else None)
 
     def _new_demo(self, key: str, file: TableFile, action_id: str | None) -> Game:
-        return Game.begin(self._store, self._clock, key, file, [turn_begins(1)], action_id)
+        return Game.begin(self.store, self._clock, key, file, [turn_begins(1)], action_id)
 
     def _play_demo(self, game: Game) -> None:
         sitting = self._sitting = Sitting("Demo", game, self._clock)
@@ -189,7 +196,7 @@ class Referee:
         else:
             # With the ids that the running tracker already uses.
             same = replace(old.file, table=old.table)
-            game = Game.begin(self._store, self._clock, old.key, same, sitting.terrain_by_hand(), action_id)
+            game = Game.begin(self.store, self._clock, old.key, same, sitting.terrain_by_hand(), action_id)
             version = game.record.version
             self._sitting = Sitting(sitting.name, game, self._clock)
             self._publish()
@@ -219,9 +226,13 @@ class Referee:
             nothing = Snapshot()
             return lambda frame: nothing
         game = self._sitting.game
-        lenses = Lenses(self._store)
         return Eyes(
-            source, game.table, game.file.hints, lambda: self._open().known_places(), lenses, self._tracker
+            source,
+            game.table,
+            game.file.hints,
+            lambda: self._open().known_places(),
+            self.lenses,
+            self._tracker,
         ).look
 
     def _deliver(self, watcher: Watcher, frame: Frame, snapshot: Snapshot) -> None:

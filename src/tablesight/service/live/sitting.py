@@ -67,7 +67,9 @@ class Sitting:
         undoing = record.undoing()
         log = tuple(islice(record.log(), LOG_SHOWN))
         undoable = undoing.undoes if undoing else None
-        return Play(self.name, self.demo is not None, scene, log, undoable, self._cue, self.trouble)
+        return Play(
+            self.game.number, self.name, self.demo is not None, scene, log, undoable, self._cue, self.trouble
+        )
 
     def act(self, request: Request, action_id: str, cup: Cup) -> Event | None:
         """None if it is left to the demo's camera to report."""
