@@ -202,7 +202,7 @@ def _questions(fit: Fit, hints: CameraHints, doubted: frozenset[str]) -> Iterato
     if abs(math.expm1(log_scale)) > max(_SCALE_WORTH_ASKING, 2 * spread) and "size" not in doubted:
         yield (
             f"The anchors look {math.exp(log_scale):.0%} of their size. "
-            "If the printer scaled them, all is well; "
+            "If the printer scaled them, print any tabs again at 100%; "
             "if the table's size is mistyped, every distance is off by as much. Check both with a tape."
         )
     if hints.lens and lens_values(hints.lens, fit.camera.picture_size) is None:

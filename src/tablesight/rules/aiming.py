@@ -36,6 +36,8 @@ class Aim:
     lost_terrain: Sequence[str]
     """Terrain that hasn't been found could stand anywhere, so it puts every sight line in doubt."""
     provisional: Sequence[str]
+    inclusive: bool = True
+    """Whether exactly at range is in."""
 
     @property
     def range(self) -> Range:
@@ -147,6 +149,7 @@ def take_aim(
                 ruled_sight=ruling.get("sight"),
                 lost_terrain=lost,
                 provisional=[piece.name for piece in involved if piece.id in board.provisional],
+                inclusive=inclusive,
             )
         )
     return aims

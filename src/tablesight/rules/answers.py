@@ -1,8 +1,8 @@
 """What a rule set answers with: data that a page draws without knowing the game."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, Literal
 
 import shapely
 
@@ -31,12 +31,30 @@ Overlay = Line | Area
 
 
 @dataclass(frozen=True)
+class Ask:
+    """An input that the page collects, and adds to an offer's action under `key`."""
+
+    key: str
+    label: str
+    kind: Literal["number", "text", "choice", "choices", "piece", "pieces", "point", "points"]
+    choices: Sequence[tuple[Any, str]] = ()
+    """Values and their labels. For pieces, the ids that may be tapped; with none, any."""
+    default: Any = None
+    diameter: float | None = None
+    """Of a template to show round a point."""
+    optional: bool = False
+
+
+@dataclass(frozen=True)
 class Offer:
-    """An action that a player can take with one tap."""
+    """An action that a player can take with one tap, and one more for each of its `asks`."""
 
     label: str
     action: Mapping[str, Any]
     dice: Sequence[Die] = ()
+    asks: Sequence[Ask] = ()
+    group: str | None = None
+    """The name of the menu that it goes in, if it is no main button."""
 
 
 @dataclass(frozen=True)
@@ -47,12 +65,75 @@ class Prompt:
     text: str
     piece: str | None
     offers: Sequence[Offer]
+    for_master: bool = False
 
 
 @dataclass(frozen=True)
 class Stat:
     label: str
     value: str
+
+
+@dataclass(frozen=True)
+class Headline:
+    """Whose go it is, or who has won."""
+
+    text: str
+    waiting: Sequence[str] = ()
+    """The pieces that have yet to act, by id."""
+    over: bool = False
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A table of text, such as the scores."""
+
+    title: str
+    columns: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    offers: Sequence[Offer] = ()
+    for_master: bool = False
+
+
+@dataclass(frozen=True)
+class ArmyUnit:
+    name: str
+    side: str
+    cost: float | None = None
+    move: float | None = None
+    range: float | None = None
+
+
+@dataclass(frozen=True)
+class ArmySide:
+    name: str
+    cost: float | None = None
+    problems: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Armies:
+    units: Sequence[ArmyUnit]
+    sides: Sequence[ArmySide]
+
+
+Entry = Mapping[str, Any]
+"""One [[unit]], [[terrain]] or [[side]] of a table file."""
+
+
+@dataclass(frozen=True)
+class ReadyArmy:
+    side: Entry
+    units: Sequence[Entry]
+
+
+@dataclass(frozen=True)
+class Presets:
+    """What the editor offers. Each has a name and a shape, but no tag and no `side`."""
+
+    units: Sequence[Entry] = ()
+    armies: Mapping[str, ReadyArmy] = field(default_factory=dict)
+    terrain: Sequence[Entry] = ()
 
 
 def rings_of(geometry: shapely.Geometry) -> list[list[list[float]]]:

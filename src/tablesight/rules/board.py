@@ -1,5 +1,6 @@
 """The table at one moment, as the rules see it."""
 
+import itertools
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -7,7 +8,7 @@ from typing import Any, Self
 
 from tablesight.errors import TablesightError
 from tablesight.rules import facts
-from tablesight.tabletop.pieces import Piece, Standing
+from tablesight.tabletop.pieces import Piece, Standing, stand
 from tablesight.tabletop.table import Table
 
 
@@ -78,3 +79,38 @@ class Board:
 
     def without(self, pieces: Collection[str]) -> Self:
         return replace(self, standings={id_: s for id_, s in self.standings.items() if id_ not in pieces})
+
+    @cached_property
+    def hidden(self) -> frozenset[str]:
+        """The units that the game master keeps from the players. One that is out hides no longer."""
+        ids = (name.removeprefix(facts.HIDDEN) for name in self.facts if name.startswith(facts.HIDDEN))
+        return frozenset(id_ for id_ in ids if not self.is_out(id_))
+
+    def new_ids(self, count: int) -> list[str]:
+        """Ids for `made` pieces, which no piece has had in this game."""
+        used = {*self.changed, *self.facts}
+        free = (id_ for n in itertools.count(1) if facts.made(id_ := f"m{n}") not in used)
+        return list(itertools.islice(free, count))
+
+    def after(self, effects: Mapping[str, Any]) -> Self:
+        """The board as these effects would leave it."""
+        known = {name: value for name, value in {**self.facts, **effects}.items() if value is not None}
+        table = self.table
+        if any(name.startswith(facts.MADE) for name in effects):
+            kept = tuple(piece for piece in table.pieces if facts.made(piece.id) not in effects)
+            table = facts.with_made(replace(table, pieces=kept), known)
+        standings: dict[str, Standing] = {}
+        for piece in sorted(table.pieces, key=lambda piece: piece.kind == "unit"):
+            before, stored = self.standings.get(piece.id), known.get(facts.place_of(piece.id))
+            if facts.out(piece.id) in known:
+                continue
+            if before and facts.place_of(piece.id) not in effects:
+                standings[piece.id] = before if before.piece is piece else Standing(piece, before.place)
+            elif stored:
+                standings[piece.id] = Standing(piece, facts.load_place(stored))
+            elif piece.at:
+                terrain = [each for each in standings.values() if each.piece.kind == "terrain"]
+                standings[piece.id] = stand(piece, piece.at, terrain)
+        version = self.version + 1
+        changed = {**self.changed, **dict.fromkeys(effects, version)}
+        return replace(self, table=table, standings=standings, facts=known, changed=changed, version=version)

@@ -30,6 +30,11 @@ class Cup:
         self._typed = typed
         self._rolled: list[dict[str, Any]] = []
 
+    @property
+    def typed(self) -> bool:
+        """Real dice were typed in, so there are no more than the offer listed."""
+        return self._typed is not None
+
     def roll(self, dice: Sequence[Die]) -> list[int]:
         if self._typed is None:
             values = [self._roller(die.sides) for die in dice]

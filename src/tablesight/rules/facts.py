@@ -8,16 +8,26 @@
 | `place/ID` | Where the game has a piece, and whether the camera or a hand put it there |
 | `seen/ID` | The camera's place for it that the game has already taken account of |
 | `out/ID` | True for a casualty, or for terrain taken off the list |
+| `made/ID` | A piece that the rules added in mid-game |
+| `hidden/ID` | True for a unit that the game master has hidden from the players |
+| `kept/...` | Anything that outlives the game: each new game of these rules starts with a copy |
 | `turn/...` | Anything that ends with the turn, such as `turn/move/ID` |
 """
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Literal
 
+from tablesight.tabletop.pieces import Piece
 from tablesight.tabletop.places import Doubt, Place
+from tablesight.tabletop.shapes import Shape
+from tablesight.tabletop.table import Side, Table
 
 THIS_TURN = "turn/"
+KEPT = "kept/"
+MADE = "made/"
+HIDDEN = "hidden/"
 
 By = Literal["camera", "hand"]
 
@@ -32,6 +42,14 @@ def seen_at(piece: str) -> str:
 
 def out(piece: str) -> str:
     return f"out/{piece}"
+
+
+def made(piece: str) -> str:
+    return f"{MADE}{piece}"
+
+
+def hidden(piece: str) -> str:
+    return f"{HIDDEN}{piece}"
 
 
 def move_of(piece: str) -> str:
@@ -63,3 +81,46 @@ def load_place(stored: Mapping[str, Any]) -> Place:
 
 def placement(place: Place, by: By) -> dict[str, Any]:
     return store_place(place) | {"by": by}
+
+
+def store_piece(piece: Piece) -> dict[str, Any]:
+    """For a `made` fact. It has no tag, and its `place` fact says where it is."""
+    return {
+        "name": piece.name,
+        "kind": piece.kind,
+        "side": piece.side,
+        "outline": [list(point) for point in piece.shape.core],
+        "radius": piece.shape.radius,
+        "height": piece.height,
+        "passable": piece.passable,
+        "blocks": piece.blocks,
+        "floors": list(piece.floors),
+        "keys": dict(piece.keys),
+    }
+
+
+def load_piece(piece: str, stored: Mapping[str, Any]) -> Piece:
+    return Piece(
+        piece,
+        stored["name"],
+        stored["kind"],
+        Shape(tuple((x, y) for x, y in stored["outline"]), stored["radius"]),
+        stored["height"],
+        stored["side"],
+        passable=stored["passable"],
+        blocks=stored["blocks"],
+        floors=tuple(stored["floors"] or [stored["height"]] * (stored["kind"] == "terrain")),
+        keys=stored["keys"],
+    )
+
+
+def with_made(table: Table, known: Mapping[str, Any]) -> Table:
+    """The table with the pieces that the rules have added, and any side that they bring."""
+    ids = [name.removeprefix(MADE) for name in known if name.startswith(MADE)]
+    if not ids:
+        return table
+    added = [load_piece(piece, known[made(piece)]) for piece in sorted(ids, key=lambda id_: (len(id_), id_))]
+    names = {side.name for side in table.sides}
+    sides = dict.fromkeys(piece.side for piece in added if piece.kind == "unit" and piece.side not in names)
+    listed = (piece for piece in table.pieces if piece.id not in ids)
+    return replace(table, pieces=(*listed, *added), sides=(*table.sides, *map(Side, sides)))

@@ -9,7 +9,7 @@ import shapely
 from shapely.ops import substring
 
 from tablesight.rules.answers import Area, Line, Overlay
-from tablesight.rules.words import figure, inches
+from tablesight.rules.words import figure, inches, shown
 from tablesight.tabletop.distance import within
 from tablesight.tabletop.pieces import SAME, Standing
 from tablesight.tabletop.places import Place
@@ -38,7 +38,7 @@ class Move:
             return "no way through"
         if self.allowance is None:
             return inches(self.cost)
-        spent = f"{inches(self.cost)} of {round(self.allowance, 2):g}"
+        spent = f"{inches(self.cost)} of {round(shown(self.allowance), 2):g}"
         if self.legal is None:
             return f"{spent}, too close to call"
         return spent if self.legal else f"{spent}, {inches(self.cost - self.allowance)} too far"

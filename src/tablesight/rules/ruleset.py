@@ -9,13 +9,27 @@ import shapely
 from tablesight.errors import BadInputError
 from tablesight.rules.action import Action
 from tablesight.rules.aiming import Target, Weapon
-from tablesight.rules.answers import Area, Offer, Overlay, Prompt, Stat
+from tablesight.rules.answers import (
+    Area,
+    Armies,
+    ArmySide,
+    ArmyUnit,
+    Headline,
+    Offer,
+    Overlay,
+    Presets,
+    Prompt,
+    Sheet,
+    Stat,
+)
 from tablesight.rules.board import Board
 from tablesight.rules.keys import Keys
 from tablesight.rules.movement import Movement
+from tablesight.rules.record import Outcome
 from tablesight.rules.words import figure
 from tablesight.tabletop.distance import gaps, ring
 from tablesight.tabletop.pieces import Piece, Standing
+from tablesight.tabletop.table import Table
 
 
 class RuleSet(ABC):
@@ -23,6 +37,9 @@ class RuleSet(ABC):
     unit_keys: type[Keys] = Keys
     terrain_keys: type[Keys] = Keys
     side_keys: type[Keys] = Keys
+    game_keys: type[Keys] = Keys
+    has_master = False
+    """Whether one player runs the game, with a link of their own."""
     actions: tuple[type[Action], ...] = ()
     """Its own actions. One with the `type` of a common action takes that one's place."""
     questions_moves = True
@@ -90,3 +107,31 @@ class RuleSet(ABC):
             left = sum(not board.is_out(unit.id) for unit in army)
             stats.append(Stat(side.name, f"{left} of {len(army)} {'unit' if len(army) == 1 else 'units'}"))
         return stats
+
+    def headline(self, board: Board) -> Headline | None:
+        return None
+
+    def badges(self, board: Board, piece: Piece) -> list[str]:
+        """A word or two each, shown at the piece on the map."""
+        return []
+
+    def sheets(self, board: Board) -> list[Sheet]:
+        return []
+
+    def turn_offer(self, board: Board) -> Offer | None:
+        """The main button, which moves the game on. None once there is nothing to move on to."""
+        return Offer("Next turn" if board.turn else "Start the game", {"type": "next-turn"})
+
+    def follow_up(self, board: Board, outcome: Outcome) -> Outcome:
+        """Adds what follows from an outcome, before it is saved. `board` is from before it.
+
+        It sees moves that the camera reports as well as actions, but no undo or redo.
+        """
+        return outcome
+
+    def army(self, table: Table) -> Armies:
+        units = [ArmyUnit(piece.name, piece.side) for piece in table.pieces if piece.kind == "unit"]
+        return Armies(units, [ArmySide(side.name) for side in table.sides])
+
+    def presets(self) -> Presets:
+        return Presets()

@@ -1,16 +1,42 @@
 """Lengths and lists as players say them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+_TO_AN_INCH = {"in": 1.0, "cm": 2.54}
+# Every sentence of every rule set has lengths in it, so the unit is in force and isn't passed along.
+_units = ContextVar("units", default="in")
+
+
+@contextmanager
+def lengths_in(units: str) -> Iterator[None]:
+    """Words lengths in "in" or "cm", on this thread."""
+    before = _units.set(units)
+    try:
+        yield
+    finally:
+        _units.reset(before)
+
+
+def shown(length: float) -> float:
+    """The number that players read for so many inches."""
+    return length * _TO_AN_INCH[_units.get()]
 
 
 def inches(length: float) -> str:
     """A measured length."""
-    return f"{length:.2f} in"
+    return f"{shown(length):.2f} {_units.get()}"
+
+
+def measured(length: float, error: float) -> str:
+    """An error never reads as 0.00."""
+    return f"{shown(length):.2f} ± {max(shown(error), 0.01):.2f} {_units.get()}" if error else inches(length)
 
 
 def figure(length: float) -> str:
     """A length from the rules, which is usually whole."""
-    return f"{round(length, 2):g} in"
+    return f"{round(shown(length), 2):g} {_units.get()}"
 
 
 def listed(names: Sequence[str]) -> str:

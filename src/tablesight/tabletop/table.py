@@ -46,6 +46,11 @@ class Table:
     anchors: tuple[Anchor, ...] = ()
     square: float = 1.0
     distance: Literal["plan", "3d"] = "plan"
+    units: Literal["in", "cm"] = "in"
+    """What players read. Lengths are inches all the same."""
+    premeasure: bool = True
+    keys: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    """The rule set's own keys under [game], checked, as JSON values."""
 
     def holds(self, place: Place, margin: float = 0.0) -> bool:
         return -margin <= place.x <= self.size[0] + margin and -margin <= place.y <= self.size[1] + margin

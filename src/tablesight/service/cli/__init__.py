@@ -10,16 +10,22 @@ import click
 from tablesight.errors import CalibrationError, TablesightError
 
 # Each command is loaded only when it is run, since start-up is much of `measure`'s time.
-_MODULES = {
-    "serve": "serve",
-    "demo": "serve",
-    "measure": "measure",
-    "targets": "targets",
-    "route": "route",
-    "track": "track",
-    "kit": "kit",
-    "lens": "lens",
-}
+_COMMANDS = (
+    "serve",
+    "demo",
+    "measure",
+    "targets",
+    "route",
+    "army",
+    "track",
+    "kit",
+    "lens",
+    "games",
+    "report",
+    "export",
+    "import",
+)
+_MODULES = {name: name for name in _COMMANDS} | {"demo": "serve", "import": "import_"}
 
 
 class _Commands(click.Group):
@@ -29,9 +35,8 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _MODULES:
             return None
-        command: click.Command = getattr(
-            importlib.import_module(f"{__name__}.{_MODULES[cmd_name]}"), cmd_name
-        )
+        module = importlib.import_module(f"{__name__}.{_MODULES[cmd_name]}")
+        command: click.Command = getattr(module, "import_" if cmd_name == "import" else cmd_name)
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

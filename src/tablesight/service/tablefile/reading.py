@@ -109,7 +109,15 @@ def _table(document: Document) -> Table:
         pieces.append(replace(piece, passable=terrain.passable, blocks=terrain.blocks, floors=floors))
     check_names((piece.name for piece in pieces), "pieces")
 
+    with within("[game]"):
+        game = respelt(document.get("game", {}), sections.GameKeys, rules.game_keys)
+        premeasure, own = checked(sections.GameKeys, game).premeasure, _own_keys(rules.game_keys, game)
+    if "game" in document:
+        document["game"] = game
+
     table = Table(
+        premeasure=premeasure,
+        keys=own,
         pieces=tuple(pieces),
         sides=tuple(sides.values()),
         rules=rules_name,

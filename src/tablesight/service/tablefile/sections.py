@@ -83,6 +83,7 @@ class FileKeys(Section):
     format: Annotated[Whole, Field(ge=1)] = FORMAT
     rules: str = Table.rules
     table: Any = None
+    game: Any = None
     camera: Any = None
     anchor: Any = None
     side: Any = None
@@ -97,6 +98,11 @@ class TableKeys(Section):
     anchor_margin: Span = Table.anchor_margin
     square: Size = Table.square
     distance: Annotated[Literal["plan", "3d"], BeforeValidator(_lower)] = Table.distance
+    units: Annotated[Literal["in", "cm"], BeforeValidator(_lower)] = Table.units
+
+
+class GameKeys(Section):
+    premeasure: bool = Table.premeasure
 
 
 class CameraKeys(Section):

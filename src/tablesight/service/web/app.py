@@ -1,13 +1,15 @@
 """The application factory."""
 
+import importlib
 import mimetypes
+import pkgutil
 
 from flask import Flask, Response, jsonify, render_template
 from flask_openapi.openapi import OpenAPI
 
 from tablesight.files import MEGABYTE
+from tablesight.service import web
 from tablesight.service.live.referee import Referee
-from tablesight.service.web import kit_routes, play_routes, quick_routes, setup_routes
 from tablesight.service.web.access import Lan, guard
 from tablesight.service.web.context import Served
 from tablesight.service.web.events import Streams
@@ -18,7 +20,10 @@ _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def create_app(referee: Referee, lan: Lan | None = None) -> Flask:
-    """The referee brings the source, the clock and the dice."""
+    """The referee brings the source, the clock and the dice.
+
+    Each `*_routes` module brings its `routes`, and any `pages`.
+    """
     for extension, kind in _TYPES.items():
         mimetypes.add_type(kind, extension)
     app = OpenAPI(
@@ -33,10 +38,12 @@ def create_app(referee: Referee, lan: Lan | None = None) -> Flask:
     app.extensions["tablesight"] = Served(referee, Streams(referee), lan)
     guard(app, lan)
     explain_failures(app)
-    app.register_api(play_routes.routes)
-    app.register_api(setup_routes.routes)
-    app.register_api(kit_routes.routes)
-    app.register_api(quick_routes.routes)
+    for module in pkgutil.iter_modules(web.__path__):
+        if module.name.endswith("_routes"):
+            area = importlib.import_module(f"{web.__name__}.{module.name}")
+            app.register_api(area.routes)
+            if hasattr(area, "pages"):
+                app.register_blueprint(area.pages)
 
     @app.route("/")
     def page() -> str:
