@@ -69,7 +69,11 @@ def _fonts_in(path: Path) -> list[hb.Font]:
         blob = hb.Blob.from_file_path(str(path))
     except hb.HarfBuzzError:
         return []
-    return [hb.Font(hb.Face(blob, index)) for index in range(hb.Face(blob).count)]
+    fonts = [hb.Font(hb.Face(blob, index)) for index in range(hb.Face(blob).count)]
+    for font in fonts:
+        # Some variable fonts start as hairlines.
+        font.set_variations({"wght": 400})
+    return fonts
 
 
 def _draws(font: hb.Font, letter: str) -> bool:
