@@ -35,8 +35,12 @@ export function drawBoard(desk, map) {
   );
   map.draw("rings", [...reach, ...range], drawOverlays);
   map.draw("game", state.overlays, drawOverlays);
-  map.draw("lines", (target ?? answers.gap)?.overlays ?? [], drawOverlays);
+  map.draw("lines", gapOnTop((target ?? answers.gap)?.overlays ?? []), drawOverlays);
   map.setHandles(handlesFor(desk, map));
+}
+
+function gapOnTop(overlays) {
+  return [...overlays].sort((a, b) => (a.style === "gap") - (b.style === "gap"));
 }
 
 function lookOf(desk, piece) {
@@ -45,7 +49,7 @@ function lookOf(desk, piece) {
   const chosen = piece.id === choice.piece || piece.id === choice.target || taped;
   const look = { piece, chosen, colour: sideColour(piece.side, state.table.sides) };
   const target = desk.targets.find((each) => each.id === piece.id);
-  if (target) {
+  if (target && (chosen || !choice.target)) {
     const words = target.legal !== false && target.chance !== null && percent(target.chance);
     return { ...look, words, tone: toneOf(target.legal), faded: !chosen && target.legal === false };
   }

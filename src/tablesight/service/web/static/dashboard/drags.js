@@ -23,7 +23,9 @@ export function grabPiece(desk, map, start, device) {
 }
 
 export function turnAction(piece, facing) {
-  return { type: "place", piece: piece.id, to: centreOf(piece), facing: (facing + 360) % 360 };
+  // Turning a piece makes its place no surer than it was.
+  const slop = piece.place.error;
+  return { type: "place", piece: piece.id, to: centreOf(piece), facing: (facing + 360) % 360, slop };
 }
 
 export function handlesFor(desk, map) {

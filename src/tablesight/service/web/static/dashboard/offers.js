@@ -4,15 +4,17 @@ import { openDialog } from "../ui/dialog.js";
 import { button, html } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 
-/** An offer's button, with a second one for real dice if it rolls any. `done` hears that it went through. */
-export function offerButtons(desk, offer, { look = "", done } = {}) {
+/**
+ * An offer's button, with a second one for real dice if it rolls any. `done` hears that it went through,
+ * and `seen` gives the version of the game that the offer came from.
+ */
+export function offerButtons(desk, offer, { look = "", done, seen = () => desk.state.version } = {}) {
   const take = async (dice, version) => {
-    // A verdict's offers are as old as the answer that they came in.
     const answer = await desk.act(offer.action, dice, version);
     if (answer) done?.();
     return answer;
   };
-  const seen = () => desk.answers.details?.version ?? desk.state.version;
+
   const rolls = offer.dice?.length > 0;
   const key = JSON.stringify(offer.action);
   return [

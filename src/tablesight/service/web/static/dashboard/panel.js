@@ -4,7 +4,7 @@ import { region } from "../ui/dom.js";
 import { pieceCard } from "./cards/piece.js";
 import { rosterCard } from "./cards/roster.js";
 import { tapeCard } from "./cards/tape.js";
-import { targetCard } from "./cards/target.js";
+import { headline, targetCard } from "./cards/target.js";
 import { makeLog } from "./log.js";
 import { questions, warnings } from "./notices.js";
 
@@ -13,6 +13,7 @@ export function makePanel(desk, panel) {
   const [drawCard, drawQuestions, drawWarnings] = ["card", "questions", "warnings"].map((id) =>
     region(part(id)),
   );
+  const speak = region(part("ruling"));
   const drawLog = makeLog(part("log"));
   let subject;
 
@@ -35,6 +36,9 @@ export function makePanel(desk, panel) {
     drawQuestions([state.prompts, state.template], () => questions(desk));
     drawWarnings(state.warnings, () => warnings(state.warnings));
     drawLog(state.log);
+    const words = spoken(desk);
+    // Once a choice: a live table changes the last digit too often to read it out again.
+    speak([choice, Boolean(words)], () => words);
     panel.classList.toggle("judging", card === targetCard || card === tapeCard);
     const now = String([card.name, choice.piece, choice.target]);
     if (now !== subject) for (const scroller of [part("sheet"), part("now")]) scroller.scrollTop = 0;
@@ -46,4 +50,12 @@ function cardFor({ target, selected, choice }) {
   if (target) return targetCard;
   if (selected) return pieceCard;
   return choice.ends.length || choice.tool ? tapeCard : rosterCard;
+}
+
+/** What a screen reader says of a choice, since the focus may still be on the map. */
+function spoken({ target, targets, selected, answers }) {
+  if (target) return `${target.name}: ${headline(target)}. ${target.why}`;
+  if (!selected) return answers.gap?.text;
+  const possible = targets.filter((each) => each.legal !== false).length;
+  return answers.details && `${selected.name} selected. Possible targets: ${possible}.`;
 }

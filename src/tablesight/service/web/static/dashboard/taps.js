@@ -11,7 +11,7 @@ export function tapMap(desk, map, spot, device) {
     desk.act({ type: "place", piece: id, to: spot, slop });
     return;
   }
-  const piece = pieceAt(desk.state.pieces, spot, tool ? 0 : map.catchment(device));
+  const piece = tool ? pieceAt(desk.state.pieces, spot, 0) : pieceMeant(desk, map, spot, device);
   const end = { piece: piece?.id, spot, slop, exact: tool === "tape" };
   if (ends.length === 1) desk.choose({ tool, ends: [ends[0], end] });
   else if (tool) desk.choose({ tool, ends: [end] });
@@ -19,6 +19,14 @@ export function tapMap(desk, map, spot, device) {
   else if (piece) desk.choose({ piece: piece.id });
   // With a finished measurement on show, bare table clears it.
   else desk.choose({ ends: ends.length ? [] : [end] });
+}
+
+/** A unit's label stands for the unit, except where the tape waits for its second spot. */
+function pieceMeant(desk, map, spot, device) {
+  const near = pieceAt(desk.state.pieces, spot, map.catchment(device));
+  const under = pieceAt(desk.state.pieces, spot, 0);
+  if (under?.kind === "unit" || desk.choice.ends.length === 1) return near;
+  return desk.piece(map.labelAt(spot)) ?? near;
 }
 
 function tapSecond(desk, piece, end) {

@@ -89,7 +89,7 @@ function watchKeys(surface, viewport, { tap }) {
     if (event.key in ARROWS) viewport.pan(ARROWS[event.key].map((way) => way * (event.shiftKey ? 2 : 24)));
     else if (event.key in ZOOMS) viewport.zoom(ZOOMS[event.key]);
     else if (event.key === "0") viewport.fit();
-    else if (event.key === "Enter" || event.key === " ") tap(viewport.centre, "keyboard");
+    else if (event.key === "Enter" && event.target === surface) tap(viewport.centre, "keyboard");
     else return;
     event.preventDefault();
   });

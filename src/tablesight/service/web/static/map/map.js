@@ -10,6 +10,8 @@ import { Viewport } from "./viewport.js";
 /** In pixels: how far from its mark a tap may land, and how near it must be to catch something small. */
 const AIM = { mouse: 1.5, pen: 2, keyboard: 1.5, touch: 6 };
 const CATCH = { mouse: 10, pen: 12, keyboard: 14, touch: 22 };
+/** Below this many pixels to an inch, full labels would bury the models. */
+const DISTANT = 19;
 const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export class TableMap {
@@ -56,6 +58,11 @@ export class TableMap {
   /** How near, in inches, a tap must be to catch something. */
   catchment(device) {
     return (CATCH[device] ?? CATCH.touch) / this.viewport.scale;
+  }
+
+  /** The `subject` of the label over a point, if any. */
+  labelAt(point) {
+    return this.#pins.subjectAt(point);
   }
 
   /** Redraws a layer if its `data` has changed. `build` gives a list of `{shape, pin}`, each optional. */
@@ -120,6 +127,7 @@ export class TableMap {
       this.#due = false;
       this.#sheet.setAttribute("transform", `matrix(${this.viewport.matrix.join(" ")})`);
       this.#surface.style.setProperty("--inch", `${this.viewport.scale}px`);
+      this.#surface.classList.toggle("distant", this.viewport.scale < DISTANT);
       this.picture.arrange();
       this.#pins.arrange();
     });

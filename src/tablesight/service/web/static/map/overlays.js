@@ -25,8 +25,7 @@ export function drawOverlays(overlays) {
         shape: svg("g", { class: `overlay ${overlay.shape} is-${overlay.style}` }, paths),
         pin: overlay.label
           ? {
-              at: labelSpot(overlay),
-              beside: 0,
+              near: [labelSpot(overlay)],
               rank: overlay.points ? 5 : undefined,
               element: html(
                 "span",

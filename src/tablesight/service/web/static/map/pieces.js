@@ -68,7 +68,12 @@ export function drawPieces(looks) {
       ),
       pin:
         unit || chosen
-          ? { at: centreOf(piece), beside: unit ? radiusOf(piece) + 0.1 : 0, rank, element: label(look) }
+          ? {
+              near: unit ? piece.place.outline : [centreOf(piece)],
+              rank,
+              subject: piece.id,
+              element: label(look),
+            }
           : null,
     };
   });

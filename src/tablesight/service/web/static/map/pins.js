@@ -1,4 +1,4 @@
-// Labels and handles: they follow a point of the table, but stay upright and keep their size.
+// Labels and handles: they follow the table, but stay upright and readable. Boxes are [left, top, width, height].
 
 const GAP = 4;
 
@@ -13,9 +13,9 @@ export class Pins {
   }
 
   /**
-   * Replaces one group. A pin is `{element, at}`. With `beside`, a radius in inches, it is a label that
-   * takes the first free place round that circle: those of higher `rank` choose first, and one without a
-   * rank is left out when there is no room.
+   * Replaces one group. A pin is `{element, at}`, held on that point, or `{element, near}`: a label that takes
+   * the freest place round those points. Those of higher `rank` choose first, and a label without a rank is
+   * left out when there is no room. `subject` is what a tap on it stands for.
    */
   set(group, pins) {
     for (const pin of this.#groups.get(group) ?? []) pin.element.remove();
@@ -23,46 +23,61 @@ export class Pins {
     this.#holder.append(...pins.map((pin) => pin.element));
   }
 
+  subjectAt(point) {
+    const spot = [...this.#viewport.screenFromTable(point), 1, 1];
+    return this.#ranked().find((pin) => pin.subject && pin.box && overlap(pin.box, spot))?.subject;
+  }
+
   arrange() {
-    const pins = [...this.#groups.values()].flat().sort((a, b) => (b.rank ?? 0) - (a.rank ?? 0));
+    const pins = this.#ranked();
     // Read every size before moving anything, so that the browser lays the page out once.
-    for (const pin of pins) {
-      if (!pin.size?.[0]) pin.size = [pin.element.offsetWidth, pin.element.offsetHeight];
-    }
-    const taken = pins.filter((pin) => pin.beside).map((pin) => this.#boxOfCircle(pin));
-    for (const pin of pins) {
-      const boxes = this.#boxesFor(pin);
-      const free = boxes.find((box) => this.#onScreen(box) && !taken.some((other) => overlap(box, other)));
-      const box = free ?? boxes.find((each) => this.#onScreen(each)) ?? boxes[0];
-      const shown = Boolean(free || pin.rank || pin.beside === undefined);
-      if (shown) taken.push(box);
-      pin.element.style.visibility = shown ? "" : "hidden";
-      pin.element.style.translate = `${box[0]}px ${box[1]}px`;
-    }
+    const sizes = pins.map(({ element }) => [element.offsetWidth, element.offsetHeight]);
+    const taken = pins.filter((pin) => pin.near?.length > 1).map((pin) => this.#boxRound(pin.near));
+    pins.forEach((pin, index) => {
+      const [best] = this.#boxesFor(pin, sizes[index])
+        .map((box) => ({ box, lost: this.#lost(box, taken) }))
+        .sort((a, b) => a.lost - b.lost);
+      pin.box = pin.at || pin.rank || best.lost < 0.08 ? best.box : null;
+      if (pin.box) taken.push(pin.box);
+      pin.element.style.visibility = pin.box ? "" : "hidden";
+      pin.element.style.translate = `${best.box[0]}px ${best.box[1]}px`;
+    });
   }
 
-  #boxOfCircle({ at, beside }) {
-    const [x, y] = this.#viewport.screenFromTable(at);
-    const half = beside * this.#viewport.scale * 0.7;
-    return [x - half, y - half, 2 * half, 2 * half];
+  #ranked() {
+    return [...this.#groups.values()].flat().sort((a, b) => (b.rank ?? 0) - (a.rank ?? 0));
   }
 
-  #boxesFor({ at, beside, size: [width, height] }) {
-    const [x, y] = this.#viewport.screenFromTable(at);
-    const box = (right, down) => [x + right - width / 2, y + down - height / 2, width, height];
-    if (beside === undefined) return [box(0, 0)];
-    const clear = beside * this.#viewport.scale + GAP;
-    const [across, down] = [clear + width / 2, clear + height / 2];
+  #boxRound(points) {
+    const pixels = points.map((point) => this.#viewport.screenFromTable(point));
+    const [xs, ys] = [pixels.map(([x]) => x), pixels.map(([, y]) => y)];
+    const [left, top] = [Math.min(...xs), Math.min(...ys)];
+    return [left, top, Math.max(...xs) - left, Math.max(...ys) - top];
+  }
+
+  #boxesFor({ at, near }, [width, height]) {
+    const [left, top, wide, tall] = this.#boxRound(near ?? [at]);
+    const box = (right, down) => [
+      left + (wide - width) / 2 + right,
+      top + (tall - height) / 2 + down,
+      width,
+      height,
+    ];
+    if (at) return [box(0, 0)];
+    const [across, down] = [(wide + width) / 2 + GAP, (tall + height) / 2 + GAP];
     const round = [box(0, down), box(0, -down), box(across, 0), box(-across, 0)];
-    return beside ? round : [box(0, 0), ...round, box(0, 2 * down), box(0, -2 * down)];
+    return near.length > 1 ? round : [box(0, 0), ...round, box(0, 2 * down), box(0, -2 * down)];
   }
 
-  #onScreen([left, top, width, height]) {
-    const [right, bottom] = this.#viewport.screen;
-    return left >= 0 && top >= 0 && left + width <= right && top + height <= bottom;
+  /** The share of a box that is off the screen or over something else, in whole hundredths so that ties hold. */
+  #lost(box, taken) {
+    const area = box[2] * box[3] || 1;
+    const outside = area - overlap(box, [0, 0, ...this.#viewport.screen]);
+    return Math.round((100 * taken.reduce((sum, other) => sum + overlap(box, other), outside)) / area) / 100;
   }
 }
 
 function overlap([x1, y1, w1, h1], [x2, y2, w2, h2]) {
-  return x1 < x2 + w2 && x2 < x1 + w1 && y1 < y2 + h2 && y2 < y1 + h1;
+  const shared = (a, lengthA, b, lengthB) => Math.max(Math.min(a + lengthA, b + lengthB) - Math.max(a, b), 0);
+  return shared(x1, w1, x2, w2) * shared(y1, h1, y2, h2);
 }

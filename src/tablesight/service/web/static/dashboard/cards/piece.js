@@ -29,19 +29,34 @@ export function pieceCard(desk) {
       ),
     piece.move && moveSoFar(desk, piece),
     details?.weapons.length > 1 && weapons(desk, details),
-    targets.length > 0 &&
-      html(
-        "ul",
-        { class: "targets", "aria-label": "Targets" },
-        targets.map((target) => targetRow(desk, target)),
-      ),
+    targetList(
+      desk,
+      "Targets",
+      targets.filter((target) => target.legal !== false),
+    ),
     html(
       "div",
       { class: "row" },
       placing(desk, piece),
       details?.offers.map((offer) => offerButtons(desk, offer)),
     ),
+    targetList(
+      desk,
+      "Out of reach",
+      targets.filter((target) => target.legal === false),
+    ),
   ];
+}
+
+function targetList(desk, label, targets) {
+  return (
+    targets.length > 0 &&
+    html(
+      "ul",
+      { class: "targets", "aria-label": label },
+      targets.map((target) => targetRow(desk, target)),
+    )
+  );
 }
 
 function moveSoFar(desk, { id, move }) {

@@ -48,6 +48,7 @@ export function targetCard(desk) {
         offerButtons(desk, attack, {
           look: target.legal ? "primary wide" : "wide",
           done: () => desk.choose({}),
+          seen: () => desk.answers.details.version,
         }),
       ),
     others.length > 0 &&
