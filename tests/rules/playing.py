@@ -93,7 +93,7 @@ class Playing:
         return bool(headline and headline.over)
 
     def play_at_random(self, most_steps=3000):
-        """To the end. A prompt is answered first; else a waiting unit acts or closes in; else play moves on."""
+        """To the end. A prompt comes first; else a waiting unit acts or closes in; else play moves on."""
         for _ in range(most_steps):
             if self.over:
                 return
