@@ -1,0 +1,134 @@
+import shutil
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import Browser, ConsoleMessage, expect, sync_playwright
+
+from tests.browser.player import Player
+from tests.browser.server import Server
+
+_QUIET = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+]
+# Only a failing test waits this long.
+_PATIENCE_MS = 30_000
+# What Chromium itself logs while a test has the server stopped.
+_SERVER_GONE = ("ERR_CONNECTION_", "ERR_INCOMPLETE_CHUNKED_ENCODING", "ERR_EMPTY_RESPONSE")
+
+# No tags, so no camera: every place is as typed. The gap from Archer to Edge is 12 in, give or take 0.1.
+_TABLE = """
+[table]
+size = [36, 24]
+
+[[unit]]
+name = "Archer"
+side = "Red"
+at = [6, 12]
+diameter = 1
+height = 1
+move = 6
+range = 12
+
+[[unit]]
+name = "Edge"
+side = "Blue"
+at = [19, 12]
+at_error = 0.1
+diameter = 1
+height = 1
+
+[[unit]]
+name = "<script>alert(1)</script><img src=x>"
+side = "<b>Blue</b>"
+at = [6, 20]
+diameter = 1
+height = 1
+
+[[unit]]
+name = "Straggler"
+side = "Red"
+tag = 10
+diameter = 1
+height = 1
+"""
+
+
+# Not for the whole session: Playwright's event loop would outlive these tests.
+@pytest.fixture(scope="module")
+def browser() -> Iterator[Browser]:
+    expect.set_options(timeout=_PATIENCE_MS)
+    with sync_playwright() as playwright:
+        path = shutil.which("chromium") or shutil.which("chromium-browser")
+        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+
+
+@pytest.fixture(scope="session")
+def table_file(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    path = tmp_path_factory.mktemp("table") / "skirmish.toml"
+    path.write_text(_TABLE, encoding="utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def serve(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Callable[..., Server]]:
+    """Starting takes seconds, so tests with the same command share a server and each begins a new game."""
+    servers: dict[tuple[str, ...], Server] = {}
+
+    def running(*arguments: str) -> Server:
+        if arguments not in servers:
+            servers[arguments] = Server(list(arguments), tmp_path_factory.mktemp("data"))
+        return servers[arguments]
+
+    yield running
+    for server in servers.values():
+        server.stop()
+
+
+@pytest.fixture
+def demo(serve: Callable[..., Server]) -> Iterator[Server]:
+    server = serve("demo")
+    server.send("PUT", "/demo", {})
+    server.new_game()
+    yield server
+    # The simulated camera would go on drawing through the tests that follow.
+    server.send("PUT", "/source", {"source": None})
+
+
+@pytest.fixture
+def skirmish(serve: Callable[..., Server], table_file: Path) -> Server:
+    server = serve("serve", str(table_file))
+    server.new_game()
+    return server
+
+
+@pytest.fixture
+def join(browser: Browser) -> Iterator[Callable[..., Player]]:
+    """Opens pages, and fails the test on a console error."""
+    errors: list[str] = []
+
+    def note(message: ConsoleMessage) -> None:
+        if message.type == "error" and not any(sign in message.text for sign in _SERVER_GONE):
+            errors.append(f"{message.text} {message.location['url']}")
+
+    def open_page(server: Server, *, phone: bool = False) -> Player:
+        size = {"width": 390, "height": 844} if phone else {"width": 1280, "height": 800}
+        page = browser.new_context(viewport=size, has_touch=phone, is_mobile=phone).new_page()
+        page.set_default_timeout(_PATIENCE_MS)
+        page.on("console", note)
+        page.on("pageerror", lambda error: errors.append(str(error)))
+        # As on a phone over plain HTTP.
+        page.add_init_script("delete Crypto.prototype.randomUUID")
+        page.goto(server.url)
+        expect(page.locator("main:visible")).to_have_count(1)
+        return Player(page, server, phone)
+
+    yield open_page
+    for context in browser.contexts:
+        context.close()
+    assert errors == []

@@ -1,0 +1,70 @@
+"""A player at the dashboard, who points at the table in inches."""
+
+from playwright.sync_api import Locator, Page, expect
+
+from tests.browser.server import Server
+
+Point = tuple[float, float]
+
+# The map moves on the next frame, so wait for that before asking where anything is.
+_ON_SCREEN = """async ([x, y]) => {
+    await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)));
+    const point = new DOMPoint(x, y).matrixTransform(document.querySelector(".tabletop").getScreenCTM());
+    return [point.x, point.y];
+}"""
+
+
+class Player:
+    def __init__(self, page: Page, server: Server, touch: bool) -> None:
+        self.page = page
+        self.server = server
+        self.card = page.locator("#card")
+        self.log = page.locator("#log")
+        self.questions = page.locator("#questions")
+        self.result = page.locator("#result")
+        self._touch = touch
+
+    def button(self, name: str) -> Locator:
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def place_of(self, name: str) -> Point:
+        expect(self.page.locator(f"[data-piece='{self.server.piece(name)['id']}']")).to_be_attached()
+        place = self.server.piece(name)["place"]
+        return place["x"], place["y"]
+
+    def pixel(self, point: Point) -> Point:
+        expect(self.page.locator("#map")).to_be_visible()
+        return tuple(self.page.evaluate(_ON_SCREEN, list(point)))
+
+    def tap(self, what: str | Point) -> None:
+        """Taps a piece, by its name, or a spot."""
+        pixel = self.pixel(self.place_of(what) if isinstance(what, str) else what)
+        if self._touch:
+            self.page.touchscreen.tap(*pixel)
+        else:
+            self.page.mouse.click(*pixel)
+
+    def aim(self, unit: str, target: str) -> None:
+        self.tap(unit)
+        self.tap(target)
+        expect(self.card.locator(".ruling")).to_be_visible()
+
+    def drag(self, what: Point | Locator, to: Point) -> None:
+        """Drags from a point of the table, or by a handle."""
+        end = self.pixel(to)
+        if isinstance(what, Locator):
+            box = what.bounding_box()
+            start = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        else:
+            start = self.pixel(what)
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end, steps=3)
+        self.page.mouse.up()
+
+    def reading(self) -> tuple[float, float]:
+        """The tape's distance and its bound."""
+        reading = self.card.locator(".reading")
+        expect(reading).to_contain_text("±")
+        distance, bound = reading.inner_text().split("in ±")
+        return float(distance), float(bound)

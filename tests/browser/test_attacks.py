@@ -1,0 +1,66 @@
+from playwright.sync_api import expect
+
+
+def test_three_taps_attack_and_the_roll_outlives_the_server(demo, join):
+    player = join(demo)
+    player.aim("Anvil", "Sleet")
+    expect(player.card.locator(".ruling")).to_contain_text("In range")
+    player.button("Roll").click()
+    expect(player.result).to_contain_text("rolled on screen")
+    [attack] = demo.entries("attack")
+    expect(player.result).to_contain_text(attack["sum"])
+
+    trouble = player.page.locator("#trouble")
+    demo.stop()
+    expect(trouble).to_contain_text("isn't answering")
+    demo.start()
+    expect(trouble).to_be_empty()
+    player.button("Next turn").click()
+    expect(player.page.locator("#turn")).to_have_text("Turn 2")
+    player.page.reload()
+    expect(player.log).to_contain_text(attack["sum"])
+
+
+def test_typed_dice_and_their_undo_show_on_both_pages(demo, join):
+    player, rival = join(demo), join(demo, phone=True)
+    player.aim("Anvil", "Sleet")
+    player.button("Type dice").click()
+    player.page.keyboard.type("92\n")
+    for each in (player, rival):
+        expect(each.result.locator(".die")).to_have_text(["9", "2"])
+        expect(each.log).to_contain_text("real dice")
+        expect(each.button("Sleet out")).to_be_attached()
+
+    rival.button("Undo").tap()
+    expect(player.button("Sleet")).to_be_visible()
+    expect(player.result).to_be_empty()
+
+
+def test_a_double_tap_rolls_once(demo, join):
+    player = join(demo)
+    player.aim("Anvil", "Sleet")
+    # Two separate clicks before any answer, which only the action's id can tell from two attacks.
+    player.button("Roll").evaluate("(roll) => { roll.click(); roll.click(); }")
+    expect(player.result).to_contain_text("Sleet")
+    player.button("Next turn").dblclick()
+    expect(player.page.locator("#turn")).to_have_text("Turn 2")
+    player.aim("Anvil", "Ice Warden")
+    player.button("Roll").dblclick()
+    expect(player.result).to_contain_text("Ice Warden")
+    assert len(demo.entries("attack")) == len(demo.entries("turn")) == 2
+
+
+def test_the_players_settle_what_is_too_close_to_call(skirmish, join):
+    player = join(skirmish)
+    player.aim("Archer", "Edge")
+    ruling = player.card.locator(".ruling")
+    expect(ruling).to_contain_text("Too close to call")
+    expect(ruling).to_contain_text("12.00 in ± 0.10")
+    expect(ruling.locator("use[href$='#close']")).to_be_attached()
+
+    player.button("Call it in range").click()
+    expect(ruling).to_contain_text("In range")
+    player.button("Call it out of sight").click()
+    expect(ruling).to_contain_text("No line of sight")
+    expect(player.card).to_contain_text("The players have ruled on range and sight")
+    expect(player.log.locator(".is-overrule")).to_have_count(2)
