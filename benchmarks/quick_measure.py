@@ -52,6 +52,7 @@ CASES = (
     Case("Wide lens, undeclared, edges tapped", "wide", exif=False, edges=True),
     Case("A4 sheet, phone", paper=True),
     Case("A4 sheet, phone, no EXIF", paper=True, exif=False),
+    Case("A4 sheet, rough taps (12 px)", paper=True, noise=12),
 )
 
 

@@ -11,12 +11,12 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from tablesight.calibration.tapped_fit import TappedFit, Taps
+from tablesight.calibration.tapped_fit import DECISIVE, TappedFit, Taps
 from tablesight.calibration.tapped_priors import LENS_KINDS, Beliefs, LensKind, likely_lens
 from tablesight.calibration.taps import Rectangle, in_order
 from tablesight.errors import CalibrationError
 
-_DECISIVE = 9.0  # in surprise: odds of about 90 to 1
+_OTHER_LENS = 4.0  # about one picture in eight is from the next kind of lens
 _ANY_SHAPE = 0.3
 _SQUARE_ENOUGH = 0.001
 
@@ -41,9 +41,15 @@ def camera_from_taps(
     ordered = replace(rectangle, corners=tuple(in_order(rectangle.corners)))
     try:
         with np.errstate(all="ignore"):
-            return _camera(ordered, picture_size, beliefs)
+            found = _camera(ordered, picture_size, beliefs)
     except (np.linalg.LinAlgError, OverflowError, ValueError, cv2.error) as error:
         raise _no_fit() from error
+    if not found.fit.tilt_is_known:
+        raise CalibrationError(
+            "The rectangle is too small in the picture to show how the table slopes away. Drag each corner "
+            "exactly into place, use a larger rectangle, or take the photo from nearer."
+        )
+    return found
 
 
 def _camera(rectangle: Rectangle, picture_size: tuple[int, int], beliefs: Beliefs) -> Tapped:
@@ -56,30 +62,27 @@ def _camera(rectangle: Rectangle, picture_size: tuple[int, int], beliefs: Belief
         way: Taps(rectangle.corners, rectangle.edges, sizes[way], rectangle.thickness, picture_size)
         for way in ways
     }
-    for loosened in _ever_looser(beliefs, has_edges=bool(rectangle.edges)):
-        fits = {way: taps[way].fit(loosened) for way in ways}
-        best, *rivals = sorted(ways, key=lambda way: fits[way].surprise)
-        if fits[best].is_plausible:
-            sure = all(fits[way].surprise - fits[best].surprise > _DECISIVE for way in rivals)
-            return Tapped(fits[best], best, sure, None)
+    # Only edge taps can show a lens to be more bent than was thought.
+    kinds = LENS_KINDS[LENS_KINDS.index(beliefs.lens) :] if rectangle.edges else (beliefs.lens,)
+    fits = {(way, kind): taps[way].fit(replace(beliefs, lens=kind)) for way in ways for kind in kinds}
+    surprise = {key: fit.surprise + _OTHER_LENS * kinds.index(key[1]) for key, fit in fits.items()}
+    if plausible := [key for key, fit in fits.items() if fit.is_plausible]:
+        likeliest = min(plausible, key=surprise.__getitem__)
+        rivals = [key for key in fits if key[0] != likeliest[0]]
+        sure = all(surprise[key] - surprise[likeliest] > DECISIVE for key in rivals)
+        return Tapped(fits[likeliest], likeliest[0], sure, None)
 
     if rectangle.edges:
         plain = _camera(replace(rectangle, edges=()), picture_size, beliefs)
         return replace(plain, trouble=plain.trouble or "edges")
     shapes = {way: taps[way].fit(replace(beliefs, size_doubt=_ANY_SHAPE)) for way in ways}
     best = min(ways, key=lambda way: shapes[way].surprise)
+    if not shapes[best].is_plausible:
+        raise _no_fit()
     along, across = shapes[best].size / taps[best].size
     # Either side may be the mistyped one, and the bound must reach both.
     fit = taps[best].fit(replace(beliefs, size_doubt=abs(math.log(along / across)) / 2))
-    if not shapes[best].is_plausible:
-        raise _no_fit()
     return Tapped(fit, best, len(ways) == 1, "size")
-
-
-def _ever_looser(beliefs: Beliefs, *, has_edges: bool) -> list[Beliefs]:
-    """Only edge taps can show a lens to be more bent than was thought."""
-    kinds = LENS_KINDS[LENS_KINDS.index(beliefs.lens) :] if has_edges else (beliefs.lens,)
-    return [replace(beliefs, lens=kind) for kind in kinds]
 
 
 def _no_fit() -> CalibrationError:

@@ -1,8 +1,8 @@
 """One least-squares fit of the camera to the taps on a rectangle."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -18,6 +18,11 @@ from tablesight.calibration.taps import Tap, pixels_of
 _SQUARE = np.array([(0, 0), (1, 0), (1, 1), (0, 1)], float)
 _STRETCH = slice(CAMERA_VALUES, CAMERA_VALUES + 2)
 _FALSE_ALARMS = 0.001
+_WORTH_TRYING = 4  # spreads
+_SAME_VIEW = math.radians(5)
+
+DECISIVE = 9.0
+"""A difference in surprise that settles a matter: odds of about 90 to 1."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +38,8 @@ class TappedFit:
     freedom: int
     surprise: float
     """Minus twice the logarithm of how likely these taps were, to compare one reading with another."""
+    tilt_is_known: bool = True
+    """False if the taps fit about as well from somewhere else."""
 
     @property
     def is_plausible(self) -> bool:
@@ -61,7 +68,17 @@ class Taps:
         self._spreads = np.hypot(spreads, corner_slop(self.size) * pixels_per_inch)
 
     def fit(self, beliefs: Beliefs) -> TappedFit:
-        unknowns = np.concatenate([self._first_guess(beliefs.focal_35mm), np.zeros(2), self._shares])
+        starts = self._first_guesses(beliefs.focal_35mm)
+        best, *others = sorted((self._fit_from(start, beliefs) for start in starts), key=lambda f: f.surprise)
+        rivals = [other for other in others if other.surprise - best.surprise < DECISIVE]
+        return replace(best, tilt_is_known=not any(self._differ(best, rival) for rival in rivals))
+
+    def _differ(self, first: TappedFit, second: TappedFit) -> bool:
+        a, b = (fit.camera.position - (*fit.size / 2, self._z) for fit in (first, second))
+        return bool(a @ b < math.cos(_SAME_VIEW) * np.linalg.norm(a) * np.linalg.norm(b))
+
+    def _fit_from(self, start: Floats, beliefs: Beliefs) -> TappedFit:
+        unknowns = np.concatenate([start, np.zeros(2), self._shares])
         # What is believed of a wide lens depends on how wide it has turned out.
         for _ in range(3 if beliefs.lens == "wide" else 1):
             prior = beliefs.rows(self._camera(unknowns), self.size)
@@ -85,17 +102,18 @@ class Taps:
     def _camera(self, unknowns: Floats) -> Camera:
         return Camera(self._picture_size, unknowns[:CAMERA_VALUES].copy())
 
-    def _first_guess(self, focal_35mm: float | None) -> Floats:
+    def _first_guesses(self, focal_35mm: float | None) -> Iterator[Floats]:
+        """A rectangle that is small in the picture looks much the same tilted toward the camera or away."""
         values = np.zeros(CAMERA_VALUES)
         values[cam.LOG_FOCAL] = math.log(focal_35mm / 21.6) if focal_35mm else USUAL_LOG_FOCAL
         corners = np.column_stack([_SQUARE * self.size, np.zeros(4)])
-        matrix = self._camera(values).matrix
-        _, turn, shift = cv2.solvePnP(
-            corners, self._pixels[:4], matrix, np.zeros(5), flags=cv2.SOLVEPNP_SQPNP
+        _, turns, shifts, misses = cv2.solvePnPGeneric(
+            corners, self._pixels[:4], self._camera(values).matrix, np.zeros(5), flags=cv2.SOLVEPNP_IPPE
         )
-        x, y, height = -cv2.Rodrigues(turn)[0].T @ shift.ravel()
-        values[: cam.LOG_FOCAL] = *turn.ravel(), x, y, math.log(abs(height) + self._z)
-        return values
+        for turn, shift, miss in zip(turns, shifts, misses.ravel(), strict=True):
+            if miss <= misses.min() + _WORTH_TRYING * self._spreads.max():
+                x, y, height = -cv2.Rodrigues(turn)[0].T @ shift.ravel()
+                yield np.array([*turn.ravel(), x, y, math.log(abs(height) + self._z), *values[cam.LENS]])
 
     def _solve(self, start: Floats, rows: Floats, target: Floats) -> Floats:
         def errors(unknowns: Floats) -> Floats:

@@ -44,10 +44,14 @@ class Vantage:
         raised = np.array([(*point, z) for point in points])
         return self._flipped(self.camera.project(raised)[self.camera.faces(raised)])
 
-    def base(self, tap: Tap, z: float = 0.0, facing: float = 0.0) -> Place:
-        """A model that stands at height `z`, from the middle of its base's top."""
+    def base(self, tap: Tap, z: float = 0.0, facing: float = 0.0, guess: float = 0.0) -> Place:
+        """A model that stands at height `z`, from the middle of its base's top.
+
+        The figure hides that spot. `guess` is how far off it may have been judged, as a standard deviation.
+        """
         place = self._spot(tap, z + BASE_THICKNESS, math.hypot(_BASE_SPREAD, TYPED_HEIGHT if z else 0))
-        doubt = replace(place.doubt, own=(*place.doubt.own, (0.0, 0.0, _TURNED_BY_EYE)))
+        judged = shifts(np.diag([guess, guess, _TURNED_BY_EYE]))
+        doubt = replace(place.doubt, own=place.doubt.own + judged)
         return Place(place.x, place.y, z, facing, doubt)
 
     def outline(self, taps: Sequence[Tap], z: float) -> tuple[Shape, Place]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from tablesight.calibration.tapped import Tapped, camera_from_taps
 from tablesight.calibration.taps import Rectangle, Tap
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, CalibrationError
 from tablesight.service.quick.album import Still
 from tablesight.service.quick.question import Model, Obstacle, Point, Question, Reference
 from tablesight.tabletop.distance import Gap, gap
@@ -17,9 +17,15 @@ from tablesight.tabletop.sight import Sight, sight
 from tablesight.tabletop.table import MM
 from tablesight.vision.vantage import TYPED_HEIGHT, Vantage
 
+WRONG_SIZE = (
+    "The corners don't look like a rectangle of that size. Check the size, which side is which, and each "
+    "corner. A cropped photo does this too."
+)
+
 # A base's narrower side, and the height of what usually stands on it, in millimetres.
 _BASES, _HEIGHTS = (20, 25, 32, 40, 50, 60, 100, 160), (30, 32, 40, 50, 65, 85, 125, 170)
 _GUESSED = 0.25  # the share by which such a height may be out
+_HIDDEN_MIDDLE = 0.12  # of a base's width
 _MEASURED = 2.5 * TYPED_HEIGHT
 
 
@@ -43,8 +49,13 @@ def measure(still: Still, question: Question) -> Measurement:
         raise BadInputError(
             "This picture has no scale yet. Tap the corners of a rectangle and give its size."
         )
-    models = [_model(still, vantage, *named) for named in zip("AB", question.models, strict=False)]
-    obstacles = [_obstacle(still, vantage, *each) for each in enumerate(question.obstacles, 1)]
+    try:
+        models = [_model(still, vantage, *named) for named in zip("AB", question.models, strict=False)]
+        obstacles = [_obstacle(still, vantage, *each) for each in enumerate(question.obstacles, 1)]
+    except CalibrationError as error:
+        if tapped and tapped.trouble == "size":
+            raise CalibrationError(WRONG_SIZE) from error
+        raise
     if len(models) < 2:
         return Measurement(vantage, tapped, models, obstacles, None, None)
     seen = _sight(models, question.models, obstacles) if obstacles else None
@@ -66,7 +77,10 @@ def _model(still: Still, vantage: Vantage, name: str, model: Model) -> Standing:
     make = Shape.oval if model.shape == "round" else Shape.rectangle
     shape = make(model.length, model.width or model.length)
     height = model.height or float(np.interp(shape.narrower_side / MM, _BASES, _HEIGHTS)) * MM
-    place = vantage.base(_taps(still, [model.at])[0], model.z, model.facing)
+    guess = 0.0 if model.fitted else _HIDDEN_MIDDLE * shape.narrower_side
+    place = vantage.base(_taps(still, [model.at])[0], model.z, model.facing or 0.0, guess)
+    if model.facing is None:
+        place = replace(place, doubt=replace(place.doubt, slop=shape.reach - shape.narrower_side / 2))
     return Standing(Piece(name, name, "unit", shape, height), place)
 
 

@@ -39,11 +39,14 @@ class Reference(Part):
 
 class Model(Part):
     at: Point
+    fitted: bool = True
+    """Whether its outline has been dragged until it fits, or its hidden middle only guessed."""
     shape: Literal["round", "rectangle"] = "round"
     length: Size
     width: Size | None = None
     """The same as `length`, unless given. A round base with another width is an oval."""
-    facing: float = Field(default=0.0, ge=-360, le=360)
+    facing: float | None = Field(default=None, ge=-360, le=360)
+    """Until it is given, the bound allows for any."""
     height: Size | None = None
     z: Span = 0.0
 

@@ -8,7 +8,7 @@ import shapely
 from tablesight.calibration.tapped import Tapped
 from tablesight.service.answers import Json, rounded
 from tablesight.service.quick.album import Still
-from tablesight.service.quick.measuring import Measurement
+from tablesight.service.quick.measuring import WRONG_SIZE, Measurement
 from tablesight.service.quick.question import Question, Reference
 from tablesight.tabletop.distance import Gap, within
 from tablesight.tabletop.pieces import Standing
@@ -19,16 +19,10 @@ from tablesight.vision.vantage import BASE_THICKNESS, Vantage
 _PER_INCH = {"in": 1.0, "cm": 2.54}
 _STEPS = 16  # along a straight line, which the lens may bend
 _TROUBLES = {
-    "size": (
-        "The corners don't look like a rectangle of that size, so the bound is very wide. Check the size "
-        "and each corner. A cropped photo does this too."
-    ),
+    "size": f"{WRONG_SIZE} Until then the bound is very wide.",
     "edges": "The points on the edges don't fit the corners, and are left out. Drag each onto an edge.",
 }
-_UNKNOWN_LENS = (
-    "This picture doesn't say what lens took it. If the real edges bow away from the drawn ones, the bound "
-    "is too small until you tap them."
-)
+_UNKNOWN_LENS = "Unknown lens. If the real edges bow away from the lines, tap them under Edges first."
 
 
 def reply(still: Still, question: Question, found: Measurement) -> Json:

@@ -31,8 +31,8 @@ export function group(name, ...children) {
   return html("div", { class: "chips", role: "group", "aria-label": name }, children);
 }
 
-export function more(title, ...children) {
-  return html("details", {}, html("summary", {}, title), html("div", { class: "stack" }, children));
+export function more(title, open, ...children) {
+  return html("details", { open }, html("summary", {}, title), html("div", { class: "stack" }, children));
 }
 
 /** `changed(typing)` hears of every edit. */
@@ -80,7 +80,7 @@ export function controlsFor(sketch, changed) {
       target[key] = event.target.valueAsNumber;
       changed();
     };
-    const input = html("input", { type: "range", ...attributes, value: target[key], oninput });
+    const input = html("input", { type: "range", ...attributes, value: target[key] ?? 0, oninput });
     return html("label", { class: "field" }, label, input);
   }
 

@@ -1,6 +1,6 @@
 // What is drawn over the picture. `reply` is the server's latest `{question, answer}`, or null.
 
-import { midpoint, pathRound, pathThrough } from "../map/geometry.js";
+import { pathRound, pathThrough } from "../map/geometry.js";
 import { svg } from "../ui/dom.js";
 
 const xy = ({ x, y }) => [x, y];
@@ -20,7 +20,8 @@ function ring(points, name) {
 /** The outline follows a drag at once, without waiting for the server. */
 function base(model, asked, { foot, top }) {
   const transform = `translate(${model.at.x - asked.at.x} ${model.at.y - asked.at.y})`;
-  return svg("g", { transform }, ring(foot, "base faded"), ring(top, "base"));
+  const name = asked.fitted ? "base" : "base rough";
+  return svg("g", { transform }, ring(foot, `${name} faded`), ring(top, name));
 }
 
 function prism({ foot, top }) {
@@ -60,6 +61,7 @@ export function chosenSpan(sketch, reply) {
 /** In the screen's pixels. */
 export function marks(stage, sketch, reply) {
   const [width, height] = stage.viewport.screen;
+  const { rough } = sketch;
 
   function label(text, pixel, name, lift = 0) {
     const [x, y] = stage.screenFromPicture(pixel);
@@ -72,7 +74,7 @@ export function marks(stage, sketch, reply) {
   function handle(point) {
     const [cx, cy] = stage.screenFromPicture(xy(point));
     const isBase = sketch.models.some((model) => model.at === point);
-    const name = `handle ${isRough(sketch, point) ? "rough" : ""} ${point === sketch.chosen ? "chosen" : ""}`;
+    const name = `handle ${rough.includes(point) ? "rough" : ""} ${point === sketch.chosen ? "chosen" : ""}`;
     const r = isBase && reply ? 2 : 7;
     return [
       svg("circle", { class: "halo", cx, cy, r }),
@@ -80,17 +82,11 @@ export function marks(stage, sketch, reply) {
     ];
   }
 
-  const { rectangle, gap } = reply?.answer ?? {};
+  const rectangle = reply?.answer.rectangle;
   return [
     rectangle?.sides.map(({ line, text }) => line.length && label(text, line[line.length >> 2], "side")),
     sketch.points.map(handle),
     sketch.models.map(({ at }, i) => at && label("AB"[i], xy(at), "base", -24)),
-    gap?.line.length === 2 && label(gap.text, midpoint(...gap.line), "gap", 20),
     svg("path", { class: "crosshair", d: `M${width / 2 - 14} ${height / 2}h28m-14-14v28` }),
   ];
-}
-
-/** Whether placing it again with the magnifier would tighten the bound by much. */
-export function isRough(sketch, point) {
-  return point.spread > Math.max(Math.max(...sketch.picture.size) / 400, 3);
 }

@@ -47,29 +47,14 @@ export class Loupe {
     });
   }
 
-  hide() {
-    this.#element.hidden = true;
-  }
-
   /** `span` is the width, in the picture's pixels, of something that must be seen whole. */
   show([x, y], pictureSize, span = 0) {
-    const element = this.#element;
-    element.hidden = false;
-    const side = element.clientWidth;
+    const side = Math.min(this.#element.clientWidth, this.#element.clientHeight);
     if (!this.#sliding) {
       const wanted = Math.max(POWER * this.#stage.scale, (LEAST_ZOOM * 2000) / Math.max(...pictureSize));
       this.#zoom = Math.min(wanted, (0.8 * side) / span);
-      this.#keepClearOf(this.#stage.screenFromPicture([x, y]), side);
     }
-    const seen = side / this.#zoom;
+    const seen = side / this.#zoom || 1;
     this.#view.setAttribute("viewBox", `${x - seen / 2} ${y - seen / 2} ${seen} ${seen}`);
-  }
-
-  #keepClearOf([left, top], side) {
-    const reach = side + 40;
-    if (top > reach) return;
-    const onRight = this.#element.classList.contains("right");
-    const fromEdge = onRight ? this.#stage.viewport.screen[0] - left : left;
-    if (fromEdge < reach) this.#element.classList.toggle("right");
   }
 }

@@ -6,10 +6,10 @@ import { icon } from "../ui/icons.js";
 import { Asker } from "./asking.js";
 import { sendPhoto, watchChoosing } from "./choosing.js";
 import { controlsFor, refreshWithin } from "./controls.js";
-import { chosenSpan, isRough, marks, outlines } from "./drawing.js";
+import { chosenSpan, marks, outlines } from "./drawing.js";
 import { Loupe } from "./loupe.js";
 import { pane, steps } from "./panes.js";
-import { nudge, watchPointing } from "./pointing.js";
+import { watchPointing } from "./pointing.js";
 import { notes, result } from "./result.js";
 import { Sketch } from "./sketch.js";
 import { Stage } from "./stage.js";
@@ -28,18 +28,16 @@ const controls = controlsFor(sketch, changed);
 const stage = new Stage(element("surface"), drawMarks);
 const loupe = new Loupe(element("loupe"), stage, {
   nudge(step, spread) {
-    if (sketch.chosen) nudge(stage, sketch.chosen, step, spread);
+    if (sketch.chosen) sketch.nudge(sketch.chosen, step, spread);
     changed();
   },
   next() {
-    const { points } = sketch;
-    sketch.choose(points[(points.indexOf(sketch.chosen) + 1) % points.length]);
+    sketch.chooseNext(sketch.points);
     changed();
   },
   remove() {
     sketch.removeChosen();
     changed();
-    stage.surface.focus();
   },
 });
 let photo;
@@ -57,14 +55,16 @@ function draw() {
   const answer = asker.reply?.answer;
   const { picture, step, model, obstacle, models, obstacles } = sketch;
   const shown = [answer?.gap, answer?.sight, answer?.rectangle?.sure, answer?.rectangle?.long_first];
-  regions.result([shown, asker.problem], () => result(sketch, answer, asker.problem, controls));
+  regions.result([shown, asker.problem, asker.reply?.question.range], () => result(sketch, asker, controls));
   element("result").setAttribute("aria-busy", asker.behind);
   regions.steps(picture.calibrated, () => steps(sketch, controls));
   const subject = [models.indexOf(model), obstacles.indexOf(obstacle), obstacles.length];
   regions.pane([step, subject], () => pane(sketch, controls, () => asker.reply?.answer));
-  const rough = sketch.points.filter((point) => isRough(sketch, point)).length;
-  regions.notes([answer?.warnings, rough], () => notes(sketch, answer));
+  regions.notes([answer?.warnings, sketch.rough.length], () => notes(sketch, answer, controls));
   refreshWithin(element("panel"));
+  const sides = answer?.rectangle?.sides;
+  // A swap that no camera fits leaves no answer, and must still be undone.
+  element("swap").hidden = sides ? sides[0].text === sides[1].text : sketch.rectangle.long_first === null;
   fill(stage.outlines, outlines(sketch, asker.reply));
   drawMarks();
 }
@@ -79,7 +79,7 @@ function drawLoupe() {
   const { chosen, picture } = sketch;
   if (hovered) loupe.show(hovered, picture.size);
   else if (chosen) loupe.show([chosen.x, chosen.y], picture.size, chosenSpan(sketch, asker.reply));
-  else loupe.hide();
+  else loupe.show(stage.pictureFromViewport(stage.viewport.centre), picture.size);
 }
 
 /** The server keeps only a few pictures, and none over a restart. The taps are still good. */
@@ -109,6 +109,11 @@ watchPointing(stage, sketch, {
     hovered = pixel;
     drawLoupe();
   },
+});
+
+element("swap").addEventListener("click", () => {
+  sketch.rectangle.long_first = !(sketch.rectangle.long_first ?? asker.reply.answer.rectangle.long_first);
+  changed();
 });
 
 fill(

@@ -10,12 +10,9 @@ const LENSES = { phone: "Phone", webcam: "Webcam or unknown", wide: "Wide-angle 
 const fields = (...children) => html("div", { class: "fields" }, children);
 const hint = (text) => html("p", { class: "faint" }, text);
 
-function corners(sketch, { action, chip, length }, answer) {
+function corners(sketch, { action, chip, length }) {
   const { rectangle } = sketch;
   const moveOn = () => sketch.moveOn();
-  const swap = () => {
-    rectangle.long_first = !answer().rectangle.long_first;
-  };
   return [
     group(
       "Usual sizes",
@@ -23,7 +20,6 @@ function corners(sketch, { action, chip, length }, answer) {
     ),
     fields(length("Length", rectangle, "length"), length("Width", rectangle, "width")),
     shownIf(() => sketch.hasScale, action("Next: tap the bases", moveOn, { class: "primary" })),
-    shownIf(() => answer()?.rectangle, action("Swap length and width", swap)),
     hint("Corners out of view? Any rectangle will do: a sheet of paper, a board tile, a rule book."),
     fields(length("Thickness, if it lies on the table", rectangle, "thickness", { hint: () => "0" })),
   ];
@@ -32,6 +28,7 @@ function corners(sketch, { action, chip, length }, answer) {
 function models(sketch, { action, chip, length, slider }, answer) {
   const { model } = sketch;
   const bases = (sizes) => sizes.map(([label, keys]) => chip(label, model, keys));
+  const turns = () => Boolean(model.width) || model.shape !== "round";
   const inMillimetres = { unit: () => "mm" };
   const usualHeight = () => {
     const height = answer()?.models[sketch.placed.indexOf(model)]?.height;
@@ -43,12 +40,13 @@ function models(sketch, { action, chip, length, slider }, answer) {
   return [
     html("div", { class: "row" }, whose, html("span", { class: "faint" }, "Base, in mm:")),
     group("Round bases, in millimetres", bases([...USUAL_BASES, ...LARGE_BASES])),
-    shownIf(
-      () => model.width || model.shape !== "round",
-      slider("Turn the outline until it fits", model, "facing", { min: 0, max: 180 }),
-    ),
     more(
       "Oval, square and other bases",
+      turns(),
+      shownIf(
+        turns,
+        slider("Turn the outline until it fits, for a tighter bound", model, "facing", { min: 0, max: 180 }),
+      ),
       group("Other bases, in millimetres", bases(OTHER_BASES)),
       group(
         "Shape",
@@ -73,7 +71,7 @@ function models(sketch, { action, chip, length, slider }, answer) {
 
 function obstacles(sketch, { action, chip, length }) {
   const { obstacle } = sketch;
-  if (!obstacle) return hint("A model in the way can be an obstacle too.");
+  if (!obstacle) return hint("Zoom in first if it is small. A model in the way can be an obstacle too.");
   return [
     group(
       "Obstacles",

@@ -25,8 +25,9 @@ export function watchPointing(stage, sketch, { changed, look }) {
   }
 
   function tap(pixel, device) {
-    const [x, y] = stage.inside(pixel);
-    const known = nearest(pixel, SAME_POINT);
+    const [x, y] = sketch.inside(pixel);
+    // The two faces of a wall can be a hair apart.
+    const known = nearest(pixel, sketch.step === "obstacles" ? 1.5 : SAME_POINT);
     if (known) sketch.choose(known);
     else if (distance([x, y], pixel) * stage.scale < SAME_POINT) {
       sketch.add({ x, y, spread: manner(device).miss / stage.scale });
@@ -47,7 +48,7 @@ export function watchPointing(stage, sketch, { changed, look }) {
         const now = stage.pictureFromViewport(to);
         const step = now.map((at, axis) => (at - (last ?? now)[axis]) * gain);
         last = now;
-        nudge(stage, point, step, gain / stage.scale);
+        sketch.nudge(point, step, gain / stage.scale);
         look(null);
         changed();
       },
@@ -65,11 +66,6 @@ export function watchPointing(stage, sketch, { changed, look }) {
   });
   watchHolds(stage, (pixel) => nearest(pixel, DEVICES.touch.reach) || tap(pixel, "touch"));
   watchHover(stage, look);
-}
-
-export function nudge(stage, point, [right, down], spread) {
-  const [x, y] = stage.inside([point.x + right, point.y + down]);
-  Object.assign(point, { x, y, spread });
 }
 
 function watchHolds(stage, hold) {

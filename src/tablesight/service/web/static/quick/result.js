@@ -2,18 +2,18 @@
 
 import { html } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { isRough } from "./drawing.js";
 
 const RANGES = {
   in: ["yes", "In range"],
   out: ["no", "Out of range"],
-  close: ["close", "Range is too close to call"],
+  close: ["close", "Too close to call"],
 };
 const SIGHTS = {
   clear: ["yes", "A sees all of B"],
   cover: ["close", "B is in cover from A"],
   blocked: ["no", "A can't see B"],
 };
+const MAGNIFIER = "Tap the picture. Then drag the point, or slide the magnifier, until it is exact.";
 const FIELDS = {
   length: "The length",
   width: "The width",
@@ -55,28 +55,29 @@ function whichSide(sketch, { long_first }, { action }) {
   ];
 }
 
-export function result(sketch, answer, problem, controls) {
+export function result(sketch, { reply, problem }, controls) {
+  const answer = reply?.answer;
   if (problem) return warning(inPlayersWords(problem));
   // With the sides the wrong way round a distance is far outside its bound, so none is given yet.
   if (answer?.rectangle?.sure === false) return whichSide(sketch, answer.rectangle, controls);
-  if (!answer?.gap) return null;
+  if (!answer?.gap) return html("p", { class: "faint" }, MAGNIFIER);
   const { gap, sight } = answer;
   const [distance, bound] = gap.text.split(" ± ");
   const [tone, range] = RANGES[gap.range] ?? [];
   return [
     html("p", { class: "length" }, distance, html("small", {}, ` ± ${bound}, edge to edge`)),
-    range && verdict(tone, tone, `${range} (${sketch.range})`),
+    range && verdict(tone, tone, `${range}: ${reply.question.range}`),
     sight && sightVerdict(sight),
   ];
 }
 
-export function notes(sketch, answer) {
-  const rough = sketch.points.filter((point) => isRough(sketch, point)).length;
-  const which = rough === 1 ? "One point, in orange, is" : `${rough} points, in orange, are`;
+export function notes(sketch, answer, { action }) {
+  const rough = sketch.rough.length;
+  const which = rough === 1 ? "One orange point is" : `${rough} orange points are`;
+  const next = action("Magnify next", () => sketch.chooseNext(sketch.rough), { "data-key": "next" });
   return [
-    ...(answer?.warnings ?? []),
-    rough && `${which} rough. Drag each into place with the magnifier, and the bound tightens.`,
-  ]
-    .filter(Boolean)
-    .map(warning);
+    answer?.warnings.map(warning),
+    rough > 0 &&
+      html("div", { class: "beside" }, warning(`${which} rough. Drag to tighten the bound.`), next),
+  ];
 }

@@ -13,6 +13,8 @@ export const RECTANGLES = [
     [30, 22],
     [24, 24],
   ].map(([length, width]) => [`${length} × ${width} in`, sides(length, width, "in")]),
+  ["180 × 120 cm", sides(180, 120, "cm")],
+  ["120 × 90 cm", sides(120, 90, "cm")],
   ["A4 sheet", sides(297, 210, "mm")],
   ["Letter sheet", sides(11, 8.5, "in")],
 ];

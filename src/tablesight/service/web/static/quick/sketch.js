@@ -5,7 +5,7 @@ const MOST_OUTLINE = 24;
 export const MOST_OBSTACLES = 8;
 
 function newModel() {
-  return { at: null, shape: "round", length: "32 mm", width: "", facing: 0, height: "", z: "" };
+  return { at: null, shape: "round", length: "32 mm", width: "", facing: null, height: "", z: "" };
 }
 
 /** Leaves out what is blank, so that the server's defaults apply. */
@@ -28,9 +28,12 @@ export class Sketch {
   obstacle = null;
   range = "";
   unit = "in";
+  #sizeIsOld = false;
+  #dragged = new WeakSet();
 
   /** Sizes are kept, since the next picture is likely to be of the same table. */
   begin(picture) {
+    this.#sizeIsOld = Boolean(this.rectangle.length);
     Object.assign(this, { picture, chosen: null, corners: [], edges: [], obstacles: [], obstacle: null });
     Object.assign(this.rectangle, { lens: null, long_first: null });
     for (const model of this.models) Object.assign(model, { at: null, z: "" });
@@ -56,6 +59,24 @@ export class Sketch {
     return [...this.corners, ...this.placed.map((model) => model.at), ...outlines, ...this.edges];
   }
 
+  /** The points that would tighten the bound by much if they were dragged into place. */
+  get rough() {
+    const fine = Math.max(Math.max(...this.picture.size) / 400, 3);
+    const guessed = this.placed.map((model) => model.at).filter((point) => !this.#dragged.has(point));
+    return this.points.filter((point) => point.spread > fine || guessed.includes(point));
+  }
+
+  /** Moves a point by so many pixels, as far as the picture's edge. */
+  nudge(point, step, spread) {
+    const [x, y] = this.inside([point.x + step[0], point.y + step[1]]);
+    Object.assign(point, { x, y, spread });
+    this.#dragged.add(point);
+  }
+
+  inside(pixel) {
+    return pixel.map((at, axis) => Math.min(Math.max(at, 0), this.picture.size[axis] - 1));
+  }
+
   add(point) {
     if (this.step === "corners" && this.corners.length < 4) this.corners.push(point);
     else if (this.step === "edges" && this.edges.length < MOST_EDGES) this.edges.push(point);
@@ -63,7 +84,8 @@ export class Sketch {
     else if (this.step === "models") (this.models.find((model) => !model.at) ?? this.model).at = point;
     if (!this.points.includes(point)) return;
     this.choose(point);
-    this.moveOn();
+    // The last picture's size is shown again before it is used.
+    if (!this.#sizeIsOld) this.moveOn();
   }
 
   /** From the corners to the models, once there is a scale. */
@@ -75,6 +97,10 @@ export class Sketch {
     this.chosen = point;
     this.model = this.models.find((model) => model.at === point) ?? this.model;
     this.obstacle = this.obstacles.find(({ outline }) => outline.includes(point)) ?? this.obstacle;
+  }
+
+  chooseNext(points) {
+    if (points.length) this.choose(points[(points.indexOf(this.chosen) + 1) % points.length]);
   }
 
   removeChosen() {
@@ -112,7 +138,7 @@ export class Sketch {
       filled({
         picture: picture.id,
         rectangle: picture.calibrated ? null : filled({ ...this.rectangle, corners, edges }),
-        models: this.placed.map(filled),
+        models: this.placed.map((model) => filled({ ...model, fitted: this.#dragged.has(model.at) })),
         obstacles: this.finishedObstacles,
         range: this.range,
         unit: this.unit,

@@ -62,11 +62,6 @@ export class Stage {
     return this.pictureFromViewport(this.viewport.tableFromScreen(onScreen));
   }
 
-  /** The nearest pixel that is in the picture. */
-  inside(pixel) {
-    return pixel.map((at, axis) => Math.min(Math.max(at, 0), this.#size[axis] - 1));
-  }
-
   // The viewport turns what doesn't suit the screen, and a photo must stay upright: so the photo lies in
   // the middle of a room that has the screen's shape.
   #measure() {

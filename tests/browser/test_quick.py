@@ -1,0 +1,175 @@
+"""Quick measure, on a rendered table whose answers are known."""
+
+import math
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tablesight.samples.camera import SimulatedCamera
+from tests.browser.server import Server
+from tests.service.evening import until
+from tests.service.quick import photo
+from tests.service.quick.photo import BASE_TOP, pixel
+
+TABLE = "48 \N{MULTIPLICATION SIGN} 36 in"
+_ON_SCREEN = """([x, y]) => {
+    const point = new DOMPoint(x, y).matrixTransform(document.querySelector("#scene").getScreenCTM());
+    return [point.x, point.y];
+}"""
+
+
+class Measurer:
+    def __init__(self, browser, server, phone=False):
+        size = {"width": 390, "height": 844} if phone else {"width": 1280, "height": 800}
+        self.page = browser.new_context(viewport=size, has_touch=phone, is_mobile=phone).new_page()
+        self.page.set_default_timeout(8000)
+        self.errors = []
+        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
+        self.page.goto(f"{server.url}/quick")
+        self.result, self.notes = self.page.locator("#result"), self.page.locator("#notes")
+        self._phone = phone
+
+    def press(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def choose_photo(self):
+        with self.page.expect_file_chooser() as chooser:
+            self.press("Take or choose a photo")
+        chooser.value.set_files({"name": "table.jpg", "mimeType": "image/jpeg", "buffer": photo.jpeg()})
+        expect(self.page.locator("#surface")).to_be_visible()
+
+    def on_screen(self, at):
+        return self.page.evaluate(_ON_SCREEN, list(at))
+
+    def tap(self, *pixels):
+        for at in pixels:
+            (self.page.touchscreen.tap if self._phone else self.page.mouse.click)(*self.on_screen(at))
+
+    def drag(self, start, end):
+        self.page.mouse.move(*self.on_screen(start))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.on_screen(end), steps=2)
+        self.page.mouse.up()
+
+    def reading(self):
+        expect(self.result).to_contain_text("±")
+        expect(self.result).to_have_attribute("aria-busy", "false")
+        return tuple(map(float, re.search(r"([\d.]+) ± ([\d.]+)", self.result.inner_text()).groups()))
+
+
+@pytest.fixture(scope="module")
+def bare(tmp_path_factory):
+    """No table is open."""
+    server = Server(["serve"], tmp_path_factory.mktemp("data"))
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def visit(browser):
+    measurers = []
+
+    def open_page(server, **options):
+        measurers.append(Measurer(browser, server, **options))
+        return measurers[-1]
+
+    yield open_page
+    for measurer in measurers:
+        measurer.page.context.close()
+        assert measurer.errors == []
+
+
+def test_a_photo_gives_a_distance_within_its_bound_and_a_cover_verdict(visit, bare):
+    player = visit(bare)
+    player.choose_photo()
+    player.tap(*map(pixel, photo.CORNERS[:3]), pixel((40, 8)))
+    player.press(TABLE)
+    expect(player.result).to_contain_text("One corner lies inside the other three")
+    player.drag(pixel((40, 8)), pixel(photo.CORNERS[3]))
+
+    player.tap(pixel(photo.A, BASE_TOP), pixel((33, 22)))
+    player.press("60")
+    player.drag(pixel((33, 22)), pixel(photo.B, BASE_TOP))
+    distance, bound = player.reading()
+    assert abs(distance - photo.GAP) < bound < 0.7
+
+    player.press("Swap sides")
+    expect(player.result).to_contain_text("don't look like a rectangle of that size")
+    player.press("Swap sides")
+    assert player.reading() == (distance, bound)
+
+    player.press("Cover")
+    player.tap(*map(pixel, photo.WALL))
+    player.page.get_by_label("Obstacle's height").fill("tall")
+    expect(player.result).to_contain_text("The height can't be used: 'tall' is not a length")
+    player.press("Centimetres")
+    player.page.get_by_label("Obstacle's height").fill("4,8")
+    expect(player.result).to_contain_text("B is in cover from A")
+    assert player.reading()[0] == pytest.approx(2.54 * distance, abs=0.03)
+
+
+def test_on_a_phone_rough_taps_are_slid_into_place(visit, bare):
+    player = visit(bare, phone=True)
+    player.choose_photo()
+    touch = player.page.context.new_cdp_session(player.page)
+
+    def settle(at):
+        """A finger lands 6 px to the left of where it should, and drags the point the rest of the way."""
+        x, y = player.on_screen(at)
+        player.page.touchscreen.tap(x - 6, y)
+        for kind, across in (("touchStart", x - 6), ("touchMove", x + 14), ("touchMove", x + 34)):
+            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": across, "y": y}]})
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+    player.page.get_by_label("Length", exact=True).fill("4 ft")
+    player.page.get_by_label("Width", exact=True).fill("36")
+    for corner in photo.CORNERS:
+        settle(pixel(corner))
+    settle(pixel(photo.A, BASE_TOP))
+    player.tap(pixel(photo.B, BASE_TOP))
+    player.press("60")
+    rough = player.reading()[1]
+    expect(player.notes).to_contain_text("One orange point is rough")
+
+    player.press("Model A")
+    player.press("Magnify next")
+    player.page.locator("#loupe").drag_to(player.page.locator("#loupe"), target_position={"x": 54, "y": 55})
+    distance, bound = player.reading()
+    assert abs(distance - photo.GAP) < bound < min(0.6, rough / 2)
+    expect(player.notes).to_be_hidden()
+    assert player.page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_the_live_picture_needs_no_corners_and_works_by_keyboard(visit, demo):
+    until(lambda: (demo.get("/state")["picture"] or {}).get("extent"))
+    before = demo.get("/state")
+    player = visit(demo)
+    player.press("Use the live picture")
+    expect(player.page.locator("#steps button")).to_have_text(["Models", "Cover"])
+
+    camera = SimulatedCamera.looking_at(before["table"]["size"])
+    spots = [(10, 10), (22, 15)]
+    player.tap(*camera.project([(*spot, BASE_TOP) for spot in spots]).tolist())
+    for key in ("ArrowLeft", "ArrowRight", " ", "ArrowUp", "ArrowDown"):
+        player.page.locator("#loupe").press(key)
+    distance, bound = player.reading()
+    assert abs(distance - (math.dist(*spots) - 32 / 25.4)) < bound < 0.35
+
+    player.page.locator("#loupe").press("Delete")
+    expect(player.result).not_to_contain_text("±")
+    for key in ("ArrowRight", "Enter"):
+        player.page.locator("#surface").press(key)
+    assert player.reading()[0] != distance
+    assert demo.get("/log")["entries"] == before["log"]
+
+
+def test_taps_outlive_a_picture_that_the_server_has_lost(visit, bare):
+    player = visit(bare)
+    player.choose_photo()
+    player.tap(*map(pixel, photo.CORNERS))
+    player.page.route("**/measure", lambda route: route.fulfill(status=404, json={"error": "Gone."}), times=1)
+    with player.page.expect_request("**/quick/photo"):
+        player.press(TABLE)
+    player.tap(pixel(photo.A, BASE_TOP), pixel(photo.B, BASE_TOP))
+    assert player.reading()[0] == pytest.approx(photo.GAP + 14 / 25.4, abs=0.3)

@@ -1,0 +1,145 @@
+import io
+import math
+
+import cv2
+import numpy as np
+import pytest
+
+from tablesight.service.quick.album import MOST_STILLS
+from tablesight.service.web.access import Lan
+from tablesight.vision.pictures import Picture
+from tablesight.vision.sources import picture_source
+from tests.service.evening import until
+from tests.service.quick import photo
+from tests.service.quick.photo import BASE_TOP, tap
+
+RECTANGLE = {"length": "4 ft", "width": 36, "corners": [tap(corner) for corner in photo.CORNERS]}
+A = {"at": tap(photo.A, BASE_TOP), "length": "32 mm"}
+B = {"at": tap(photo.B, BASE_TOP), "length": "60 mm"}
+WALL = {"outline": [tap(corner) for corner in photo.WALL], "height": photo.WALL_HEIGHT}
+
+
+def send(table, data, **options):
+    return table.client.post("/api/v1/quick/photo", data={"file": (io.BytesIO(data), "t.jpg")}, **options)
+
+
+def blank(width, height):
+    return cv2.imencode(".jpg", np.zeros((height, width, 3), np.uint8))[1].tobytes()
+
+
+def asking(table, picture, **usual):
+    return lambda **keys: table.client.post("/api/v1/quick/measure", json={"picture": picture} | usual | keys)
+
+
+@pytest.fixture
+def ask(evening):
+    table = evening()
+    return asking(table, send(table, photo.jpeg()).json["id"], rectangle=RECTANGLE, models=[A, B])
+
+
+def test_a_distance_with_no_table_open(ask):
+    answer = ask(unit="cm", range=18).json
+    gap = answer["gap"]
+    assert abs(gap["distance"] - photo.GAP) < gap["error"] < 0.6
+    assert gap["text"].startswith(f"{gap['distance'] * 2.54:.2f} ±")
+    assert (gap["range"], answer["sight"], answer["warnings"]) == ("in", None, [])
+    assert [side["text"] for side in answer["rectangle"]["sides"]] == ["121.92 cm", "91.44 cm"] * 2
+    assert [ask(range=limit).json["gap"]["range"] for limit in (12, 16)] == ["out", "close"]
+
+
+def test_a_base_is_drawn_where_its_top_is_seen(ask):
+    turns = np.linspace(0, math.tau, 400)
+    rim = photo.B + 30 / 25.4 * np.column_stack([np.cos(turns), np.sin(turns)])
+    true = np.array([photo.pixel(point, BASE_TOP) for point in rim])
+    drawn = np.array(ask().json["models"][1]["top"])
+    assert np.linalg.norm(drawn[:, None] - true, axis=-1).min(axis=1).max() < 1
+
+
+def test_rough_taps_and_guessed_middles_widen_the_bound(ask):
+    careful = ask().json["gap"]["error"]
+    for rough in ({"fitted": False}, {"at": B["at"] | {"spread": 12}}):
+        assert ask(models=[A, B | rough]).json["gap"]["error"] > 1.5 * careful
+
+
+def test_an_oval_turns_and_a_model_stands_on_a_hill(ask):
+    oval = {"at": tap((30, 12), 2 + BASE_TOP), "z": 2, "length": 4, "width": 2}
+    gaps = [ask(models=[A, oval | {"facing": facing}]).json["gap"]["distance"] for facing in (0, 90)]
+    assert gaps == pytest.approx([14 - 16 / 25.4, 15 - 16 / 25.4], abs=0.15)
+    unturned = ask(models=[A, oval]).json["gap"]
+    assert all(abs(unturned["distance"] - gap) < unturned["error"] for gap in gaps)
+
+
+@pytest.mark.parametrize(
+    ("wall", "verdict", "close"),
+    [
+        ({}, "cover", False),
+        ({"outline": [tap(c, photo.WALL_HEIGHT) for c in photo.WALL], "tapped_at": "top"}, "cover", False),
+        ({"height": 6}, "blocked", False),
+        ({"height": 6, "blocks": False}, "cover", False),
+        ({"height": 3.3}, "blocked", True),
+        ({"outline": [tap((x, y + 11)) for x, y in photo.WALL]}, "clear", False),
+        ({"outline": [tap((x, y + 5.1)) for x, y in photo.WALL]}, "clear", True),
+    ],
+)
+def test_cover(ask, wall, verdict, close):
+    sight = ask(obstacles=[WALL | wall]).json["sight"]
+    assert (sight["verdict"], sight["close"]) == (verdict, close)
+
+
+def test_typed_heights_settle_what_guessed_ones_leave_open(ask):
+    sight = ask(models=[A | {"height": 1}, B | {"height": 2}], obstacles=[WALL | {"height": 3.3}]).json[
+        "sight"
+    ]
+    assert (sight["verdict"], sight["close"]) == ("blocked", False)
+
+
+@pytest.mark.parametrize(
+    ("keys", "status", "words"),
+    [
+        ({"picture": "gone"}, 404, "Choose it again"),
+        ({"rectangle": None}, 400, "no scale yet"),
+        ({"rectangle": RECTANGLE | {"width": "3 cubits"}}, 400, "unknown unit"),
+        ({"rectangle": RECTANGLE | {"corners": [*RECTANGLE["corners"][:3], tap((40, 8))]}}, 422, "inside"),
+        ({"models": [A | {"at": {"x": 5000, "y": 5}}]}, 400, "outside the picture"),
+        ({"models": [A | {"z": 200}]}, 422, "higher than the camera"),
+        ({"obstacles": [WALL | {"outline": [WALL["outline"][i] for i in (0, 2, 1, 3)]}]}, 422, "crosses"),
+    ],
+)
+def test_what_cannot_be_measured_gets_a_sentence(ask, keys, status, words):
+    response = ask(**keys)
+    assert response.status_code == status
+    assert words in response.json["error"]
+
+
+def test_a_phone_may_send_a_large_photo_and_it_is_kept_small(evening):
+    table = evening(lan=Lan("sesame", "", lambda host: False))
+    phone = {"environ_base": {"REMOTE_ADDR": "192.0.2.7"}, "headers": {"Authorization": "Bearer sesame"}}
+    kept = send(table, blank(300, 6400) + bytes(3_000_000), **phone).json
+    assert kept["size"] == [300, 6400]
+    shown = table.client.get(f"/api/v1/quick/pictures/{kept['id']}", **phone).data
+    assert cv2.imdecode(np.frombuffer(shown, np.uint8), cv2.IMREAD_COLOR).shape == (3200, 150, 3)
+    assert "not a picture" in send(table, b"Dear diary", **phone).json["error"]
+
+
+def test_only_the_pictures_in_use_are_kept(evening):
+    table = evening()
+
+    def status(name):
+        return table.client.get(f"/api/v1/quick/pictures/{name}").status_code
+
+    names = [send(table, blank(8, 8)).json["id"] for _ in range(MOST_STILLS)]
+    assert status(names[0]) == 200
+    send(table, blank(8, 8))
+    assert [status(name) for name in names[:3]] == [200, 404, 200]
+
+
+def test_corners_are_tapped_on_an_uncalibrated_camera(evening):
+    table = evening()
+    assert table.client.post("/api/v1/quick/frame").status_code == 404
+    table.referee.use_source(picture_source(Picture(np.zeros((1200, 1600, 3), np.uint8)), "Webcam"))
+    until(lambda: table.state["picture"])
+    kept = table.client.post("/api/v1/quick/frame").json
+    answer = asking(table, kept["id"])(rectangle=RECTANGLE, models=[A, B]).json
+    assert not kept["calibrated"]
+    assert abs(answer["gap"]["distance"] - photo.GAP) < answer["gap"]["error"]
+    assert "Unknown lens" in answer["warnings"][0]
