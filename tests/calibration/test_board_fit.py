@@ -59,7 +59,7 @@ def test_coverage_is_of_the_picture_as_the_players_see_it():
 
 
 def test_a_series_keeps_to_one_camera_and_has_an_end():
-    views = views_of([((0.1 + i / 55, 0.5), (0, 0, 0)) for i in range(MOST_VIEWS + 1)])
+    views = views_of([((0.2 + i % 7 / 10, 0.25 + i // 7 / 10), (0, 0, 0)) for i in range(MOST_VIEWS + 1)])
     series = Series().adding(Taken(views[0], "C920", "C920"))
     with pytest.raises(CalibrationError, match="from C920"):
         series.adding(Taken(views[1], "Brio", "Brio"))

@@ -20,7 +20,7 @@ ENOUGH_CORNERS = 2
 
 # The outer parts are narrow, since a lens bends most at the rim, where the corner cards lie.
 BORDERS = (0.25, 0.75)
-_SAME_PLACE = 0.01  # of the picture's diagonal
+_SAME_PLACE = 0.025  # of the picture's diagonal: more than a hand drifts
 
 
 @dataclass(frozen=True, eq=False)

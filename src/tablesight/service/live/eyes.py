@@ -61,8 +61,11 @@ class Eyes:
         # Taken out while in use, so that a tracker which fails is not used again.
         tracker, self._tracker = self._tracker, None
         if tracker is None or camera != self._camera:
-            learnt = self._lenses.recall(*camera) if self._is_device else None
-            tracker = self._new_tracker(self._table, replace(self._hints, learnt=learnt), self._known())
+            hints = self._hints
+            if self._is_device:
+                lens = hints.lens or self._lenses.calibrated(self._source.name)
+                hints = replace(hints, lens=lens, learnt=self._lenses.recall(*camera))
+            tracker = self._new_tracker(self._table, hints, self._known())
             self._camera, self._kept = camera, None
         tracker.see(frame.pixels, frame.time)
         self._tracker = tracker

@@ -1,0 +1,203 @@
+"""The page and the routes that calibrate a lens. They are the laptop's alone."""
+
+import threading
+from dataclasses import dataclass, field
+
+from flask import Response, current_app, render_template, request
+from flask.blueprints import BlueprintSetupState
+from flask_openapi.blueprint import APIBlueprint
+
+from tablesight.calibration.board_fit import BoardFit
+from tablesight.calibration.board_series import Series, Taken
+from tablesight.calibration.board_views import BORDERS, PARTS, bare_parts
+from tablesight.calibration.lens_writing import lens_yaml
+from tablesight.calibration.priors import lens_values
+from tablesight.errors import CalibrationError
+from tablesight.rules.board import RefusedError
+from tablesight.service.answers import Json
+from tablesight.service.web import inputs
+from tablesight.service.web.access import laptop_only
+from tablesight.service.web.context import answer, served
+from tablesight.service.web.pictures import jpeg
+from tablesight.service.web.setup_routes import LARGEST_PHOTO
+from tablesight.vision.lens_board import find_board, live_frame, still_board
+from tablesight.vision.pictures import decode_picture
+from tablesight.vision.sources import Source
+
+routes = APIBlueprint("lens", __name__, url_prefix="/api/v1/lens")
+
+_BENCH = "tablesight.lens"
+
+
+@dataclass
+class _Bench:
+    series: Series = field(default_factory=Series)
+    changing: threading.Lock = field(default_factory=threading.Lock)
+
+
+class ViewPath(inputs.Input):
+    number: int
+
+
+@routes.record_once
+def install(state: BlueprintSetupState) -> None:
+    state.app.extensions[_BENCH] = _Bench()
+    state.app.add_url_rule("/lens", "lens_page", _page)
+
+
+def _page() -> str:
+    laptop_only()
+    return render_template("lens.html")
+
+
+@routes.before_request
+def admit() -> None:
+    laptop_only()
+    if request.endpoint == "lens.photo":
+        request.max_content_length = LARGEST_PHOTO
+
+
+@routes.get("")
+def progress() -> Response:
+    """The views so far, what they cover, and the lens that they give"""
+    return _progress()
+
+
+@routes.get("/picture")
+def picture(query: inputs.PictureQuery) -> Response:
+    """The running camera's newest frame, as a JPEG"""
+    # The dashboard's picture waits for a search for the table, which is slow while the board hides it.
+    return Response(jpeg(live_frame(_running_camera()).pixels, query.width), mimetype="image/jpeg")
+
+
+@routes.post("/frame")
+def frame() -> Response:
+    """Adds a view from the running camera"""
+    camera = _running_camera()
+    return _add(Taken(still_board(camera), camera.name, camera.name))
+
+
+@routes.post("/photo")
+def photo(form: inputs.Upload) -> Response:
+    """Adds a view from a photo"""
+    name = (form.file.filename or "The photo")[-100:]
+    view = find_board(decode_picture(form.file.read(), name).pixels)
+    if view is None:
+        raise CalibrationError(f"The lens board can't be seen in {name}. Take it again, sharp and nearer.")
+    return _add(Taken(view, name, None))
+
+
+@routes.delete("/views/<number>")
+def remove(path: ViewPath) -> Response:
+    """Removes a view"""
+    bench = _bench()
+    with bench.changing:
+        bench.series = bench.series.without(path.number)
+    return _progress()
+
+
+@routes.delete("/views")
+def restart() -> Response:
+    """Removes every view"""
+    bench = _bench()
+    with bench.changing:
+        bench.series = Series(count=bench.series.count)
+    return _progress()
+
+
+@routes.put("")
+def save() -> Response:
+    """Makes the running camera use this lens from now on"""
+    camera, series, referee = _running_camera(), _bench().series, served().referee
+    lens = _fit(series).lens
+    height, width = live_frame(camera).pixels.shape[:2]
+    if lens_values(lens, (width, height)) is None or series.camera not in (None, camera.name):
+        raise RefusedError(
+            f"These views are not from {camera.name} as it is set now. Start again and take them with it, "
+            "or download the lens file instead."
+        )
+    referee.lenses.keep_calibrated(camera.name, lens)
+    referee.use_source(camera)
+    return _progress()
+
+
+@routes.delete("")
+def forget() -> Response:
+    """Forgets the running camera's saved lens"""
+    camera, referee = _running_camera(), served().referee
+    referee.lenses.keep_calibrated(camera.name, None)
+    referee.use_source(camera)
+    return _progress()
+
+
+@routes.get("/file")
+def file() -> Response:
+    """The lens that the views give, or with no views the camera's saved one, in OpenCV's YAML"""
+    series, camera = _bench().series, _camera()
+    saved = served().referee.lenses.calibrated(camera.name) if camera and not series.taken else None
+    headers = {"Content-Disposition": 'attachment; filename="lens.yml"'}
+    return Response(lens_yaml(saved or _fit(series).lens), mimetype="application/yaml", headers=headers)
+
+
+def _progress() -> Response:
+    series, camera = _bench().series, _camera()
+    outcome = series.outcome
+    fit = outcome if isinstance(outcome, BoardFit) else None
+    views = [
+        {
+            "number": number,
+            "name": each.name,
+            "outline": each.view.outline.round(4).tolist(),
+            "used": fit is None or each.view in fit.views,
+        }
+        for number, each in series.taken.items()
+    ]
+    saved = served().referee.lenses.calibrated(camera.name) if camera else None
+    return answer(
+        {
+            "camera": camera and {"name": camera.name, "calibrated": saved is not None},
+            "size": series.views[0].picture_size if views else None,
+            "views": views,
+            "parts": _parts(series),
+            "problem": None if fit else outcome,
+            "fit": fit and fit.summary() | {"saved": fit.lens == saved},
+        }
+    )
+
+
+def _bench() -> _Bench:
+    bench: _Bench = current_app.extensions[_BENCH]
+    return bench
+
+
+def _camera() -> Source | None:
+    source = served().referee.source
+    return source if source and source.kind in ("camera", "stream") else None
+
+
+def _running_camera() -> Source:
+    if (camera := _camera()) is None:
+        raise RefusedError("No camera is running. Choose one on the dashboard, or use photos.")
+    return camera
+
+
+def _fit(series: Series) -> BoardFit:
+    if isinstance(series.outcome, str):
+        raise CalibrationError(series.outcome)
+    return series.outcome
+
+
+def _add(taken: Taken) -> Response:
+    bench = _bench()
+    with bench.changing:
+        bench.series = bench.series.adding(taken)
+    return _progress()
+
+
+def _parts(series: Series) -> list[Json]:
+    bare, edges = bare_parts(series.views), (0, *BORDERS, 1)
+    return [
+        {"name": name, "box": [edges[i], edges[j], edges[i + 1], edges[j + 1]], "covered": name not in bare}
+        for j, row in enumerate(PARTS)
+        for i, name in enumerate(row)
+    ]

@@ -1,0 +1,107 @@
+// The lens page: gathers views of the board until they give a lens.
+
+import { get, getPicture, send, upload } from "../api/client.js";
+import { region } from "../ui/dom.js";
+import { drawCoverage, hintFor } from "./coverage.js";
+import { outcomePanel, takingPanel, viewsPanel } from "./panels.js";
+
+const PICTURE_MS = 100;
+const VIEW_MS = 400;
+const PROGRESS_MS = 3000;
+// The board is missing, moving or not moved: hands-free, that is only a reason to look again.
+const NOT_YET = 422;
+
+const part = (id) => document.getElementById(id);
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const [taking, views, outcome] = ["taking", "views", "outcome"].map((id) => region(part(id)));
+
+let progress;
+let automatic = false;
+let queue = Promise.resolve();
+
+/** Only when it changes, or a screen reader would say it over and over. */
+function say(id, text) {
+  if (part(id).textContent !== text) part(id).textContent = text;
+}
+
+function draw() {
+  const { camera, size } = progress;
+  if (size && !camera) part("stage").style.setProperty("--shape", size[0] / size[1]);
+  part("picture").hidden = !camera;
+  say("hint", hintFor(progress));
+  drawCoverage(part("coverage"), progress);
+  taking([Boolean(camera), automatic], () => takingPanel(camera, automatic, act));
+  views(progress.views, () => viewsPanel(progress.views, part("views").firstChild?.open, act));
+  outcome(progress, () => outcomePanel(progress, act));
+}
+
+/** One request at a time, so that an old answer never replaces a newer one. Gives the error, if any. */
+function ask(request) {
+  queue = queue
+    .then(async () => {
+      progress = await request();
+      draw();
+    })
+    .catch((error) => error);
+  return queue;
+}
+
+async function change(method, path) {
+  const error = await ask(() => send(method, path));
+  say("note", error?.message ?? "");
+  return error;
+}
+
+const act = {
+  takeOne: () => change("POST", "/lens/frame"),
+  remove: (number) => change("DELETE", `/lens/views/${number}`),
+  restart: () => change("DELETE", "/lens/views"),
+  save: () => change("PUT", "/lens"),
+  forget: () => change("DELETE", "/lens"),
+  toggle() {
+    automatic = !automatic;
+    draw();
+  },
+  async addPhotos(files) {
+    const refusals = [];
+    for (const file of files) {
+      say("note", `Looking at ${file.name}…`);
+      const error = await ask(() => upload("POST", "/lens/photo", file));
+      if (error) refusals.push(error.message);
+    }
+    say("note", refusals.join("\n"));
+  },
+};
+
+async function takeHandsFree() {
+  if (!automatic) return;
+  const error = await act.takeOne();
+  if (automatic && (error ? error.status !== NOT_YET : progress.fit)) act.toggle();
+}
+
+async function showPicture() {
+  if (!progress?.camera) return;
+  const picture = await getPicture("/lens/picture", { width: 1100 }).catch(() => null);
+  if (!picture) return;
+  const canvas = Object.assign(part("picture"), { width: picture.width, height: picture.height });
+  part("stage").style.setProperty("--shape", picture.width / picture.height);
+  canvas.getContext("2d").drawImage(picture, 0, 0);
+  picture.close();
+}
+
+/** The camera may be chosen or changed in another tab. */
+async function refresh() {
+  const error = await ask(() => get("/lens"));
+  if (error) say("note", error.message);
+}
+
+async function repeat(work, ms) {
+  for (;;) {
+    if (!document.hidden) await work();
+    await pause(ms);
+  }
+}
+
+repeat(refresh, PROGRESS_MS);
+repeat(showPicture, PICTURE_MS);
+repeat(takeHandsFree, VIEW_MS);
