@@ -41,11 +41,16 @@ def parse_toml(text: str) -> dict[str, Any]:
         try:
             return tomllib.loads(text)
         except tomllib.TOMLDecodeError:
-            return tomllib.loads(_DAMAGE.sub(_mended, text))
+            return tomllib.loads(mended(text))
     except tomllib.TOMLDecodeError as error:
         raise BadInputError(_explained(str(error), text)) from None
     except (RecursionError, ValueError):
         raise BadInputError(_TOO_DEEP) from None
+
+
+def mended(text: str) -> str:
+    """With what a word processor did to its quotes and spaces undone."""
+    return _DAMAGE.sub(_mended, text)
 
 
 def _mended(damage: re.Match[str]) -> str:
