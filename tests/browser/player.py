@@ -14,6 +14,14 @@ _ON_SCREEN = """async ([x, y]) => {
 }"""
 
 
+# Found and measured in one step, since a live table may redraw it between two.
+_HANDLE = """(title) => {
+    const handle = document.querySelector(`.handle[title="${title}"]`);
+    const box = handle?.style.translate && handle.getBoundingClientRect();
+    return box && [box.x + box.width / 2, box.y + box.height / 2];
+}"""
+
+
 class Player:
     def __init__(self, page: Page, server: Server, touch: bool) -> None:
         self.page = page
@@ -49,12 +57,11 @@ class Player:
         self.tap(target)
         expect(self.card.locator(".ruling")).to_be_visible()
 
-    def drag(self, what: Point | Locator, to: Point) -> None:
-        """Drags from a point of the table, or by a handle."""
+    def drag(self, what: Point | str, to: Point) -> None:
+        """Drags from a point of the table, or by the handle with that title."""
         end = self.pixel(to)
-        if isinstance(what, Locator):
-            box = what.bounding_box()
-            start = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+        if isinstance(what, str):
+            start = self.page.wait_for_function(_HANDLE, arg=what).json_value()
         else:
             start = self.pixel(what)
         self.page.mouse.move(*start)

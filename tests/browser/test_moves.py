@@ -12,7 +12,7 @@ def test_a_dragged_demo_model_is_seen_to_move_and_a_waypoint_corrects_its_route(
     assert hail["status"] == "seen"
     assert player.place_of("Hail") == pytest.approx((33.5, 11), abs=0.1)
 
-    player.drag(player.page.get_by_role("button", name="Correct the route"), (31.5, 11.6))
+    player.drag("Correct the route", (31.5, 11.6))
     expect(player.button("Clear waypoints")).to_be_visible()
     corrected = demo.piece("Hail")["move"]
     assert corrected["via"] == [pytest.approx([31.5, 11.6], abs=0.1)]
@@ -37,12 +37,11 @@ def test_a_missing_piece_is_placed_and_turned_by_hand(skirmish, join):
     player.button("Straggler not found").click()
     player.button("Place by hand").click()
     player.tap((25, 5))
-    nose = player.page.get_by_role("button", name="Turn Straggler")
-    expect(nose).to_be_visible()
+    expect(player.page.get_by_role("button", name="Turn Straggler")).to_be_visible()
     assert player.place_of("Straggler") == pytest.approx((25, 5), abs=0.1)
 
     with player.page.expect_response("**/actions"):
-        player.drag(nose, (25, 10))
+        player.drag("Turn Straggler", (25, 10))
     assert skirmish.piece("Straggler")["place"]["facing"] == pytest.approx(90, abs=2)
 
 

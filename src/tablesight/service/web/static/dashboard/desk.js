@@ -10,6 +10,7 @@ import { complain } from "../ui/toast.js";
  * measured from its piece unless it is `exact`. `tool` is "tape" (every tap is a spot) or "place".
  */
 const NOTHING = { piece: null, target: null, weapon: null, ends: [], tool: null };
+const NEAREST = 12;
 const NO_ANSWERS = { details: null, reach: null, gap: null };
 
 export function isSpot(end) {
@@ -96,7 +97,7 @@ export class Desk {
 
   async #ask() {
     const question = this.#question;
-    const { weapon, ends } = this.choice;
+    const { weapon, ends, target } = this.choice;
     const piece = this.selected;
     const path = piece && `/pieces/${encodeURIComponent(piece.id)}`;
     const take = async (name, request) => {
@@ -105,10 +106,17 @@ export class Desk {
       this.answers = { ...this.answers, [name]: answer };
       this.#changed();
     };
+    const takeDetails = async () => {
+      // On a crowded table the nearest targets come much sooner than all of them.
+      const limit = this.answers.details ? null : NEAREST;
+      await take("details", piece ? get(path, { weapon, limit }) : null);
+      if (question === this.#question && this.answers.details?.more)
+        await take("details", get(path, { weapon }));
+    };
     const results = await Promise.allSettled([
-      take("details", piece ? get(path, { weapon }) : null),
+      takeDetails(),
       take("gap", ends.length === 2 ? get("/distance", tapeQuery(ends)) : null),
-      take("reach", piece?.place && piece.kind === "unit" ? get(`${path}/reach`) : null),
+      take("reach", piece?.place && piece.kind === "unit" && !target ? get(`${path}/reach`) : null),
     ]);
     const failure = results.find((result) => result.status === "rejected");
     if (!failure || question !== this.#question) return;

@@ -30,7 +30,7 @@ export function makePanel(desk, panel) {
     ];
     const facts =
       card === rosterCard
-        ? [roster, state.status, state.turn]
+        ? [roster, state.status, state.turn, !state.camera]
         : [choice, piece, { ...details, version: 0 }, gap];
     drawCard(facts, () => card(desk));
     drawQuestions([state.prompts, state.template], () => questions(desk));

@@ -41,7 +41,8 @@ function tapSecond(desk, piece, end) {
 }
 
 function isTarget(desk, piece) {
-  if (desk.answers.details) return desk.targets.some((target) => target.id === piece.id);
+  if (desk.answers.details && !desk.answers.details.more)
+    return desk.targets.some((target) => target.id === piece.id);
   // A quick second tap can come before the list of targets.
   return piece.kind === "unit" && desk.selected.kind === "unit" && piece.side !== desk.selected.side;
 }

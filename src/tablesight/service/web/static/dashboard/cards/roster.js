@@ -1,6 +1,8 @@
 // The card for when nothing is chosen: every piece, which is also the way in by keyboard.
 
 import { button, html } from "../../ui/dom.js";
+import { icon } from "../../ui/icons.js";
+import { chooseCamera } from "../cameras.js";
 import { figures, swatch } from "./parts.js";
 
 const STATUS = {
@@ -25,6 +27,11 @@ export function rosterCard(desk) {
         ? "Or tap any two pieces or spots to measure."
         : "You can measure already. Moves count once the game starts.",
     ),
+    wantsCamera(desk.state) &&
+      button([icon("camera"), "Choose a camera or a photo"], () => chooseCamera(desk.state), {
+        class: "primary",
+        "data-key": "camera",
+      }),
     figures(status),
     sides.map((side) =>
       group(
@@ -36,6 +43,10 @@ export function rosterCard(desk) {
     ),
     terrain.length > 0 && group(desk, "Terrain", terrain),
   ];
+}
+
+function wantsCamera({ camera, pieces }) {
+  return !camera && pieces.some((piece) => piece.status === "missing");
 }
 
 function group(desk, title, pieces, side) {
