@@ -35,6 +35,7 @@ class Case:
     edges: bool = False
     paper: bool = False
     noise: float = 2.0
+    phone_view: tuple[float, float] = (68, 86)
     tilt: tuple[float, float] = (0, 60)
 
 
@@ -45,6 +46,8 @@ CASES = (
     Case("Phone, rough taps (12 px)", noise=12),
     Case("Phone, no EXIF", exif=False),
     Case("Phone, no EXIF, edges tapped", exif=False, edges=True),
+    Case("Phone's ultra-wide", phone_view=(105, 120)),
+    Case("Phone's ultra-wide, edges tapped", phone_view=(105, 120), edges=True),
     Case("Webcam", "webcam", exif=False),
     Case("Webcam, edges tapped", "webcam", exif=False, edges=True),
     Case("Wide lens, declared", "wide", exif=False, told="wide"),
@@ -92,7 +95,7 @@ def trials(case: Case, photos: int, seed: int = 0) -> Tally:
 
 def _camera(case: Case, size: np.ndarray, rng: np.random.Generator) -> SimulatedCamera:
     if case.camera == "phone":
-        picture, view = (2560, 1920), rng.uniform(68, 86)
+        picture, view = (2560, 1920), rng.uniform(*case.phone_view)
         # In shares of the half diagonal: up to 2% of barrel or pincushion, and a wave of up to 1.3%.
         shares = rng.uniform(-0.02, 0.02) * np.array([1, 0, 0]) + rng.uniform(-0.03, 0.09) * np.array(
             [1, -2, 1]

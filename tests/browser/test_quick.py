@@ -1,5 +1,6 @@
 """Quick measure, on a rendered table whose answers are known."""
 
+import base64
 import math
 import re
 
@@ -16,6 +17,11 @@ TABLE = "48 \N{MULTIPLICATION SIGN} 36 in"
 _ON_SCREEN = """([x, y]) => {
     const point = new DOMPoint(x, y).matrixTransform(document.querySelector("#scene").getScreenCTM());
     return [point.x, point.y];
+}"""
+_DROP = """(encoded) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File([Uint8Array.from(atob(encoded), (c) => c.charCodeAt(0))], "table.jpg"));
+    document.dispatchEvent(new DragEvent("drop", { dataTransfer }));
 }"""
 
 
@@ -114,12 +120,16 @@ def test_on_a_phone_rough_taps_are_slid_into_place(visit, bare):
     player.choose_photo()
     touch = player.page.context.new_cdp_session(player.page)
 
+    def finger(kind, x, y):
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+
     def settle(at):
-        """A finger lands 6 px to the left of where it should, and drags the point the rest of the way."""
-        x, y = player.on_screen(at)
-        player.page.touchscreen.tap(x - 6, y)
-        for kind, across in (("touchStart", x - 6), ("touchMove", x + 14), ("touchMove", x + 34)):
-            touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": across, "y": y}]})
+        """A finger rests 6 px to the left of its mark until the point appears, and slides it across."""
+        (x, y), placed = player.on_screen(at), player.page.locator(".handle").count()
+        finger("touchStart", x - 6, y)
+        expect(player.page.locator(".handle")).to_have_count(placed + 1)
+        for across in (x + 14, x + 34):
+            finger("touchMove", across, y)
         touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
     player.page.get_by_label("Length", exact=True).fill("4 ft")
@@ -164,9 +174,10 @@ def test_the_live_picture_needs_no_corners_and_works_by_keyboard(visit, demo):
     assert demo.get("/log")["entries"] == before["log"]
 
 
-def test_taps_outlive_a_picture_that_the_server_has_lost(visit, bare):
+def test_taps_outlive_a_dropped_photo_that_the_server_has_lost(visit, bare):
     player = visit(bare)
-    player.choose_photo()
+    player.page.evaluate(_DROP, base64.b64encode(photo.jpeg()).decode())
+    expect(player.page.locator("#surface")).to_be_visible()
     player.tap(*map(pixel, photo.CORNERS))
     player.page.route("**/measure", lambda route: route.fulfill(status=404, json={"error": "Gone."}), times=1)
     with player.page.expect_request("**/quick/photo"):

@@ -35,7 +35,8 @@ def across(found, camera=PHONE):
     "case",
     [
         Case("phone"),
-        Case("webcam with edges", "webcam", exif=False, edges=True),
+        Case("ultra-wide with edges", phone_view=(105, 120), edges=True),
+        Case("webcam", "webcam", exif=False),
         Case("sheet of paper", paper=True),
     ],
     ids=lambda case: case.name,
@@ -91,6 +92,18 @@ def test_edge_taps_tighten_the_bound_and_a_stray_one_is_left_out():
 def test_a_thick_book_gives_the_scale_of_the_table_under_it():
     book = Rectangle((11, 8), taps([(20, 14), (31, 14), (31, 22), (20, 22)], z=1), thickness=1)
     assert across(fit(book)).distance == pytest.approx(20, abs=0.02)
+
+
+def test_any_four_taps_give_a_camera_or_a_sentence():
+    rng = np.random.default_rng(0)
+    outcomes = set()
+    for _ in range(25):
+        corners = tuple(Tap(*pixel) for pixel in rng.uniform(0, 1080, (4, 2)))
+        try:
+            outcomes.add(bool(np.isfinite(fit(Rectangle((48, 36), corners), None).fit.causes).all()))
+        except CalibrationError:
+            outcomes.add("refused")
+    assert outcomes == {True, "refused"}
 
 
 def test_a_playing_card_is_too_small_to_show_the_slope():

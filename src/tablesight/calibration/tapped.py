@@ -8,9 +8,6 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import cv2
-import numpy as np
-
 from tablesight.calibration.tapped_fit import DECISIVE, TappedFit, Taps
 from tablesight.calibration.tapped_priors import LENS_KINDS, Beliefs, LensKind, likely_lens
 from tablesight.calibration.taps import Rectangle, in_order
@@ -39,11 +36,7 @@ def camera_from_taps(
 ) -> Tapped:
     beliefs = Beliefs(lens or likely_lens(focal_35mm), focal_35mm)
     ordered = replace(rectangle, corners=tuple(in_order(rectangle.corners)))
-    try:
-        with np.errstate(all="ignore"):
-            found = _camera(ordered, picture_size, beliefs)
-    except (np.linalg.LinAlgError, OverflowError, ValueError, cv2.error) as error:
-        raise _no_fit() from error
+    found = _camera(ordered, picture_size, beliefs)
     if not found.fit.tilt_is_known:
         raise CalibrationError(
             "The rectangle is too small in the picture to show how the table slopes away. Drag each corner "
@@ -64,7 +57,12 @@ def _camera(rectangle: Rectangle, picture_size: tuple[int, int], beliefs: Belief
     }
     # Only edge taps can show a lens to be more bent than was thought.
     kinds = LENS_KINDS[LENS_KINDS.index(beliefs.lens) :] if rectangle.edges else (beliefs.lens,)
-    fits = {(way, kind): taps[way].fit(replace(beliefs, lens=kind)) for way in ways for kind in kinds}
+    fits = {
+        (way, kind): fit
+        for way in ways
+        for kind in kinds
+        if (fit := taps[way].fit(replace(beliefs, lens=kind)))
+    }
     surprise = {key: fit.surprise + _OTHER_LENS * kinds.index(key[1]) for key, fit in fits.items()}
     if plausible := [key for key, fit in fits.items() if fit.is_plausible]:
         likeliest = min(plausible, key=surprise.__getitem__)
@@ -75,18 +73,19 @@ def _camera(rectangle: Rectangle, picture_size: tuple[int, int], beliefs: Belief
     if rectangle.edges:
         plain = _camera(replace(rectangle, edges=()), picture_size, beliefs)
         return replace(plain, trouble=plain.trouble or "edges")
-    shapes = {way: taps[way].fit(replace(beliefs, size_doubt=_ANY_SHAPE)) for way in ways}
-    best = min(ways, key=lambda way: shapes[way].surprise)
-    if not shapes[best].is_plausible:
-        raise _no_fit()
-    along, across = shapes[best].size / taps[best].size
-    # Either side may be the mistyped one, and the bound must reach both.
-    fit = taps[best].fit(replace(beliefs, size_doubt=abs(math.log(along / across)) / 2))
-    return Tapped(fit, best, len(ways) == 1, "size")
+    return _with_size_doubted(taps, beliefs)
 
 
-def _no_fit() -> CalibrationError:
-    return CalibrationError(
+def _with_size_doubted(taps: dict[bool, Taps], beliefs: Beliefs) -> Tapped:
+    any_shape = replace(beliefs, size_doubt=_ANY_SHAPE)
+    shapes = {way: fit for way in taps if (fit := taps[way].fit(any_shape)) and fit.is_plausible}
+    if shapes:
+        best = min(shapes, key=lambda way: shapes[way].surprise)
+        along, across = shapes[best].size / taps[best].size
+        # Either side may be the mistyped one, and the bound must reach both.
+        if fit := taps[best].fit(replace(beliefs, size_doubt=abs(math.log(along / across)) / 2)):
+            return Tapped(fit, best, len(taps) == 1, "size")
+    raise CalibrationError(
         "No camera could see a rectangle of that size like this. Check the size and each corner, and use "
         "the photo as it was taken, not a cropped one."
     )

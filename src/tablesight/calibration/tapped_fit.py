@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import cv2
@@ -67,9 +68,16 @@ class Taps:
         spreads = [tap.spread for tap in (*corners, *edges)]
         self._spreads = np.hypot(spreads, corner_slop(self.size) * pixels_per_inch)
 
-    def fit(self, beliefs: Beliefs) -> TappedFit:
-        starts = self._first_guesses(beliefs.focal_35mm)
-        best, *others = sorted((self._fit_from(start, beliefs) for start in starts), key=lambda f: f.surprise)
+    def fit(self, beliefs: Beliefs) -> TappedFit | None:
+        """None if it runs away, as it may with the wrong lens or with the sides the wrong way round."""
+        fits = []
+        for start in self._first_guesses(beliefs.focal_35mm):
+            with suppress(np.linalg.LinAlgError, OverflowError, ValueError), np.errstate(all="ignore"):
+                fits.append(self._fit_from(start, beliefs))
+        fits = sorted((fit for fit in fits if math.isfinite(fit.surprise)), key=lambda fit: fit.surprise)
+        if not fits:
+            return None
+        best, *others = fits
         rivals = [other for other in others if other.surprise - best.surprise < DECISIVE]
         return replace(best, tilt_is_known=not any(self._differ(best, rival) for rival in rivals))
 

@@ -55,10 +55,8 @@ class Beliefs:
 
 
 def likely_lens(focal_35mm: float | None) -> LensKind:
-    """A picture that doesn't say what took it may be from a phone or a webcam, and the latter covers both."""
-    if focal_35mm is None:
-        return "webcam"
-    return "phone" if focal_35mm >= _WIDEST_PHONE else "wide"
+    """What is believed of a webcam also covers a phone, so it serves for a lens that isn't known."""
+    return "phone" if focal_35mm and focal_35mm >= _WIDEST_PHONE else "webcam"
 
 
 def _lens(kind: LensKind, rough: Camera) -> tuple[Floats, Floats]:

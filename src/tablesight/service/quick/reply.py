@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 import shapely
 
 from tablesight.calibration.tapped import Tapped
+from tablesight.calibration.tapped_priors import likely_lens
 from tablesight.service.answers import Json, rounded
 from tablesight.service.quick.album import Still
 from tablesight.service.quick.measuring import WRONG_SIZE, Measurement
@@ -17,6 +18,7 @@ from tablesight.tabletop.sight import Sight
 from tablesight.vision.vantage import BASE_THICKNESS, Vantage
 
 _PER_INCH = {"in": 1.0, "cm": 2.54}
+_ENOUGH_EDGES = 3  # a line through the picture's middle stays straight in any lens
 _STEPS = 16  # along a straight line, which the lens may bend
 _TROUBLES = {
     "size": f"{WRONG_SIZE} Until then the bound is very wide.",
@@ -105,5 +107,6 @@ def _warnings(still: Still, given: Reference | None, tapped: Tapped | None) -> I
     yield from still.warnings
     if tapped and tapped.trouble:
         yield _TROUBLES[tapped.trouble]
-    if given and not (still.focal_35mm or given.lens or given.edges):
+    unknown = given and not given.lens and likely_lens(still.focal_35mm) != "phone"
+    if given and unknown and len(given.edges) < _ENOUGH_EDGES:
         yield _UNKNOWN_LENS

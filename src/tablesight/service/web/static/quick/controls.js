@@ -80,7 +80,10 @@ export function controlsFor(sketch, changed) {
       target[key] = event.target.valueAsNumber;
       changed();
     };
-    const input = html("input", { type: "range", ...attributes, value: target[key] ?? 0, oninput });
+    const input = html("input", { type: "range", ...attributes, oninput });
+    kept(input, () => {
+      input.value = target[key] ?? 0;
+    });
     return html("label", { class: "field" }, label, input);
   }
 

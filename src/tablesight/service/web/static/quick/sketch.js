@@ -36,7 +36,7 @@ export class Sketch {
     this.#sizeIsOld = Boolean(this.rectangle.length);
     Object.assign(this, { picture, chosen: null, corners: [], edges: [], obstacles: [], obstacle: null });
     Object.assign(this.rectangle, { lens: null, long_first: null });
-    for (const model of this.models) Object.assign(model, { at: null, z: "" });
+    for (const model of this.models) Object.assign(model, { at: null, facing: null, z: "" });
     this.model = this.models[0];
     this.step = picture.calibrated ? "models" : "corners";
   }
@@ -81,7 +81,7 @@ export class Sketch {
     if (this.step === "corners" && this.corners.length < 4) this.corners.push(point);
     else if (this.step === "edges" && this.edges.length < MOST_EDGES) this.edges.push(point);
     else if (this.step === "obstacles") this.#extendObstacle(point);
-    else if (this.step === "models") (this.models.find((model) => !model.at) ?? this.model).at = point;
+    else if (this.step === "models") this.#placeModel(point);
     if (!this.points.includes(point)) return;
     this.choose(point);
     // The last picture's size is shown again before it is used.
@@ -144,6 +144,10 @@ export class Sketch {
         unit: this.unit,
       }),
     );
+  }
+
+  #placeModel(at) {
+    Object.assign(this.models.find((model) => !model.at) ?? this.model, { at, facing: null });
   }
 
   #extendObstacle(point) {
