@@ -31,26 +31,47 @@ class Move:
     path: Sequence[Point]
     via: Sequence[Point]
     facing: float
+    fault: str | None = None
+    """Why it is illegal, other than by its length."""
+    said: str | None = None
+    """A rule set's own words for the whole verdict, such as a count of squares."""
+    ruled: bool = False
+    """`legal` is the players' word."""
 
     @property
     def text(self) -> str:
+        if self.ruled:
+            word = "allowed by the players" if self.legal else "too far by the players' word"
+            return f"{self.said or self._spent}, {word}"
+        if self.said:
+            return self.said
+        if self.fault:
+            return f"{self._spent}, {self.fault}"
+        if self.legal is None:
+            return f"{self._spent}, too close to call"
+        return f"{self._spent}, {inches(self._excess)} too far" if self._excess else self._spent
+
+    @property
+    def _spent(self) -> str:
         if self.cost is None:
             return "no way through"
-        if self.allowance is None:
-            return inches(self.cost)
-        spent = f"{inches(self.cost)} of {round(shown(self.allowance), 2):g}"
-        if self.legal is None:
-            return f"{spent}, too close to call"
-        return spent if self.legal else f"{spent}, {inches(self.cost - self.allowance)} too far"
+        of = "" if self.allowance is None else f" of {round(shown(self.allowance), 2):g}"
+        return inches(self.cost) + of
+
+    @property
+    def _excess(self) -> float:
+        if self.legal is not False or self.cost is None or self.allowance is None:
+            return 0.0
+        return max(self.cost - self.allowance, 0.0)
 
     @property
     def overlays(self) -> list[Overlay]:
         if len(self.path) < 2:
             return []
         overlays: list[Overlay] = [Line("route", self.path, self.text)]
-        if self.legal is False and self.cost is not None and self.allowance is not None:
+        if self._excess:
             line = shapely.LineString(self.path)
-            excess = substring(line, max(line.length - (self.cost - self.allowance), 0), line.length)
+            excess = substring(line, max(line.length - self._excess, 0), line.length)
             overlays.append(Line("excess", [(x, y) for x, y in excess.coords]))
         return overlays
 

@@ -13,7 +13,7 @@ from tablesight.rules.answers import Prompt
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.dice import Cup
 from tablesight.rules.movement import Move, Movement
-from tablesight.rules.record import Outcome
+from tablesight.rules.record import Effects, Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.tabletop.lengths import Length
 from tablesight.tabletop.pieces import SAME, Piece, Standing
@@ -101,13 +101,55 @@ def move(
         return withdrawn(unit, begun, facts.placement(back, by))
 
     via = begun.verdict.via if begun else ()
-    verdict = movement.judge(to, via, to.facing if keep_facing else None)
+    verdict = _as_ruled(board, unit, to, movement.judge(to, via, to.facing if keep_facing else None))
     to = to if keep_facing else replace(to, facing=verdict.facing)
     placed = {facts.place_of(unit): facts.placement(to, by)}
     if begun is None and _is_free_turn(standing.place, to, movement, verdict):
         return Outcome("place", placed)
     start, since = (begun.start, begun.since) if begun else (standing.place, since or board.version)
     return _logged(standing.piece, OpenMove(start, since, verdict), placed)
+
+
+def rule_on(board: Board, rules: RuleSet, unit: str, to: Place, legal: bool) -> Effects:
+    """The players' word on the unit's move to there, whether it has been made or is still to come."""
+    begun = OpenMove.of(board, unit)
+    made = begun if begun and is_back(board.unit(unit).place, to, facing_matters=False) else None
+    verdict = made.verdict if made else movement_of(board, rules, unit).judge(to)
+    start = begun.start if begun else board.unit(unit).place
+    ruling = {
+        "from": facts.store_place(start),
+        "to": facts.store_place(to),
+        "cost": verdict.cost,
+        "fault": verdict.fault,
+        "legal": legal,
+    }
+    effects = {_ruling_on(unit): ruling}
+    if made:
+        ruled = replace(made, verdict=replace(verdict, legal=legal, ruled=True), accepted=False)
+        effects[facts.move_of(unit)] = ruled.stored()
+    return effects
+
+
+def _ruling_on(unit: str) -> str:
+    return facts.ruling_on(unit, "move")
+
+
+def _as_ruled(board: Board, unit: str, to: Place, verdict: Move) -> Move:
+    """A ruling covers the move that it was about, and none that gains by it."""
+    ruling = board.facts.get(_ruling_on(unit))
+    if ruling is None or ruling["fault"] != verdict.fault:
+        return verdict
+    begun = OpenMove.of(board, unit)
+    ends = {"from": begun.start if begun else board.unit(unit).place, "to": to}
+    if not all(is_back(facts.load_place(ruling[end]), at, facing_matters=False) for end, at in ends.items()):
+        return verdict
+    if verdict.cost is None or ruling["cost"] is None:
+        covered = verdict.cost == ruling["cost"]
+    elif ruling["legal"]:
+        covered = verdict.cost <= ruling["cost"] + verdict.error + SAME
+    else:
+        covered = verdict.cost >= ruling["cost"] - verdict.error - SAME and not verdict.legal
+    return replace(verdict, legal=ruling["legal"], ruled=True) if covered else verdict
 
 
 def _is_free_turn(start: Place, to: Place, movement: Movement, verdict: Move) -> bool:

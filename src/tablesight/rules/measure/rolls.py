@@ -1,50 +1,150 @@
-"""Dice that are rolled and logged. What they mean is the players' business."""
+"""Dice that are rolled and logged, with their odds. What they mean is the players' business."""
+
+from collections.abc import Iterable
+from fractions import Fraction
+from typing import Any
 
 from pydantic import Field
 
 from tablesight.rules import facts
 from tablesight.rules.action import Action
+from tablesight.rules.answers import Ask, Offer, Prompt, Sheet
 from tablesight.rules.attacking import Attack
 from tablesight.rules.board import Board
-from tablesight.rules.dice import Cup, Die
+from tablesight.rules.dice import Cup
+from tablesight.rules.measure.formula import Formula, parse_formula
+from tablesight.rules.measure.turns import acted, side_to_go
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.words import inches
 
+USUAL = ("d6", "2d6")
+
 _COVER = {"clear": "", "cover": ", in cover", "blocked": ", out of sight"}
+_IN_HAND, _RECENT, _NEXT = "dice/in-hand", "dice/recent", "dice/next"
+_MOST_RECENT, _MOST_ROWS = 3, 12
 
 
 class Roll(Action):
     type = "roll"
 
-    count: int = Field(default=1, ge=1, le=100)
-    sides: int = Field(default=6, ge=2, le=1000)
+    formula: str = Field(default="d6", max_length=200)
 
-    @property
-    def name(self) -> str:
-        return f"{self.count if self.count > 1 else ''}d{self.sides}"
-
-    @property
-    def dice(self) -> list[Die]:
-        return [Die(f"Die {number + 1}", self.sides) for number in range(self.count)]
+    def depends_on(self) -> Iterable[str]:
+        # Two players who both tap the dice in hand get one roll.
+        return (_IN_HAND,)
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
-        return Outcome("roll", text=f"A roll of {self.name}: {self._shown(cup)}.")
+        formula = parse_formula(self.formula)
+        said, effects, details = _rolled(board, formula, cup, side_to_go(board))
+        if _IN_HAND in board.facts:
+            effects[_IN_HAND] = None
+        return Outcome("roll", effects, f"A roll of {formula}: {said}.", details=details)
 
-    def _shown(self, cup: Cup) -> str:
-        values = cup.roll(self.dice)
-        faces = ", ".join(map(str, values))
-        return f"{faces} ({sum(values)} in all)" if len(values) > 1 else faces
 
+class RollToAttack(Attack):
+    formula: str = Field(default="d6", max_length=200)
 
-class RollToAttack(Attack, Roll):
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
-        target = self.allowed(board, rules)
+        target, formula = self.allowed(board, rules), parse_formula(self.formula)
         aim = target.aim
+        said, effects, details = _rolled(board, formula, cup, aim.unit.side)
         weapon = f" with {aim.weapon.name}" if aim.unit.keys.get("weapons") else ""
         text = (
             f"{aim.unit.name} attacks {aim.target.name}{weapon} at {inches(aim.gap.distance)}"
-            f"{_COVER[aim.sight]}, and rolls {self._shown(cup)}."
+            f"{_COVER[aim.sight]}, and rolls {said}."
         )
         # A move after an attack, such as a charge, is a new one.
-        return self.outcome(target, text, {facts.move_of(self.unit): None}, None)
+        effects |= {facts.move_of(self.unit): None, acted(self.unit): True}
+        outcome = self.outcome(target, text, effects, None)
+        return Outcome(
+            "attack", outcome.effects, outcome.text, outcome.pieces, {**outcome.details, **details}
+        )
+
+
+class TakeDice(Action):
+    """Shows a roll's odds before it is made. With no `formula`, puts the dice down."""
+
+    type = "take-dice"
+
+    formula: str | None = Field(default=None, max_length=200)
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        in_hand = None if self.formula is None else str(parse_formula(self.formula))
+        return Outcome("dice", {_IN_HAND: in_hand})
+
+
+def dice_offers(board: Board) -> list[Offer]:
+    ask = Ask("formula", "Such as 10d6 4+, 2d6+3 or 2d6 <= 8", "text", default=board.facts.get(_NEXT))
+    again = [_offer(each, "Roll again") for each in board.facts.get(_RECENT, ())]
+    return [*map(_offer, USUAL), TakeDice.asking("Other dice", ask), *again]
+
+
+def dice_prompts(board: Board) -> list[Prompt]:
+    if _IN_HAND not in board.facts:
+        return []
+    formula = parse_formula(board.facts[_IN_HAND])
+    counted = formula.test == "counting"
+    odds = f"{round(float(formula.average), 2):g} {'successes ' * counted}on average"
+    if formula.chance is not None:
+        odds += f", and {percent(formula.chance)} {'for at least one' if counted else 'to pass'}"
+    offers = [_offer(str(formula)), TakeDice().offer("Put the dice down")]
+    return [Prompt("dice", f"{formula}: {odds}.", None, offers)]
+
+
+def odds_sheets(board: Board) -> list[Sheet]:
+    """For the dice in hand, or else the latest roll. A long table keeps its likeliest stretch."""
+    typed = board.facts.get(_IN_HAND) or next(iter(board.facts.get(_RECENT, ())), None)
+    if typed is None:
+        return []
+    formula = parse_formula(typed)
+    odds, average = formula.odds, formula.average
+    results = sorted(sorted(odds, key=lambda result: abs(result - average))[:_MOST_ROWS])
+    rows = [[str(result), percent(odds[result]), percent(formula.at_least(result))] for result in results]
+    what = "Successes" if formula.test == "counting" else "Total"
+    return [Sheet(f"Odds of {formula}", [what, "Exactly", "Or more"], rows)]
+
+
+def percent(chance: Fraction) -> str:
+    """It never rounds to a certainty."""
+    if 0 < chance < 0.001:
+        return "<0.1%"
+    return ">99.9%" if 0.999 < chance < 1 else f"{round(float(chance) * 100, 1):g}%"
+
+
+def _offer(typed: str, group: str | None = None) -> Offer:
+    return Roll(formula=typed).offer(f"Roll {typed}", parse_formula(typed).dice, group=group)
+
+
+def _rolled(
+    board: Board, formula: Formula, cup: Cup, side: str | None
+) -> tuple[str, dict[str, Any], dict[str, Any]]:
+    """The roll in words, its effects and its details."""
+    values = cup.roll(formula.dice)
+    result, faces = formula.result(values), ", ".join(map(str, values))
+    effects: dict[str, Any] = {}
+    if str(formula) not in USUAL:
+        recent = dict.fromkeys([str(formula), *board.facts.get(_RECENT, ())])
+        effects[_RECENT] = list(recent)[:_MOST_RECENT]
+    luck: list[tuple[Fraction, bool]] = []
+    if formula.test == "counting":
+        sides = formula.pool[0]
+        said = f"{result} {'success' if result == 1 else 'successes'} ({faces})"
+        luck = [(Fraction(sides - formula.goal + 1, sides), value >= formula.goal) for value in values]
+        # Hits are usually rolled again to wound.
+        effects[_NEXT] = f"{result}d{sides} {formula.goal}+" if result else None
+    elif formula.bonus or len(values) > 1:
+        said = f"{faces} ({result} in all)"
+    else:
+        said = faces
+    working = f"{formula}: {percent(formula.at_least(result))} to get {result} or more"
+    if formula.test != "counting" and formula.chance is not None:
+        said += f", a {'pass' if formula.passes(result) else 'fail'}"
+        luck, working = (
+            [(formula.chance, formula.passes(result))],
+            f"{formula}: {percent(formula.chance)} to pass",
+        )
+    details: dict[str, Any] = {"sum": working}
+    if side and luck:
+        details["luck"] = [{"side": side, "chance": float(chance), "success": won} for chance, won in luck]
+    return said, effects, details

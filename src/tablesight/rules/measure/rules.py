@@ -1,77 +1,141 @@
-"""The `measure` rules' verdicts."""
+"""The `measure` rules: what most games have in common, with the meaning left to the players."""
 
+import textwrap
 from collections.abc import Sequence
 
-from tablesight.rules.aiming import Aim, Target, Weapon, take_aim
-from tablesight.rules.answers import Offer, Stat
-from tablesight.rules.attacking import attack_label
+from tablesight.rules.aiming import Target, Weapon
+from tablesight.rules.answers import Headline, Offer, Overlay, Presets, Prompt, Sheet, Stat
 from tablesight.rules.board import Board
-from tablesight.rules.common import Remove
-from tablesight.rules.measure.keys import UnitKeys
-from tablesight.rules.measure.rolls import Roll, RollToAttack
+from tablesight.rules.declaring import is_blind
+from tablesight.rules.measure import (
+    notes,
+    objectives,
+    rings,
+    rolls,
+    scores,
+    squads,
+    targets,
+    turns,
+    volley,
+    wounds,
+)
+from tablesight.rules.measure.keys import GameKeys, TerrainKeys, UnitKeys, keys_of
+from tablesight.rules.measure.presets import PRESETS
 from tablesight.rules.movement import Movement, OpenMovement
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.words import figure
 from tablesight.tabletop.pieces import Piece, Standing
-from tablesight.tabletop.sight import sight
 
-_USUAL_COUNTS = (1, 2)
+_GAME, _MARKS = "Game", "Notes and rings"
+_BADGE_LETTERS = 16
 
 
 class Measure(RuleSet):
     title = "Any game"
     unit_keys = UnitKeys
-    actions = (Roll, RollToAttack)
+    terrain_keys = TerrainKeys
+    game_keys = GameKeys
+    actions = (
+        notes.Note,
+        objectives.AddObjective,
+        rings.Ring,
+        rolls.Roll,
+        rolls.RollToAttack,
+        rolls.TakeDice,
+        scores.Score,
+        turns.EndGame,
+        turns.GoFirst,
+        turns.NextGo,
+        volley.Volley,
+        wounds.Wound,
+    )
     # These rules know nothing of charges or advances, so a long move may well be legal.
     questions_moves = False
 
     def card(self, board: Board, unit: Piece) -> list[Stat]:
-        keys = UnitKeys.model_validate(unit.keys)
+        keys = keys_of(unit)
         lengths = [("Move", keys.move), ("Range", keys.range), *((w.name, w.range) for w in keys.weapons)]
-        return [Stat(label, figure(length)) for label, length in lengths if length is not None]
+        words = [
+            ("Wounds", wounds.counter(board, unit)),
+            ("Squad", keys.squad),
+            ("Note", notes.note_on(board, unit)),
+        ]
+        stats = [Stat(label, figure(length)) for label, length in lengths if length is not None]
+        return stats + [Stat(label, value) for label, value in words if value]
 
     def weapons(self, board: Board, unit: Piece) -> Sequence[Weapon]:
-        keys = UnitKeys.model_validate(unit.keys)
+        keys = keys_of(unit)
         return [Weapon(each.name, each.range) for each in keys.weapons] or [Weapon("Attack", keys.range)]
 
     def judge(
         self, board: Board, unit: Standing, enemies: Sequence[Standing], weapon: Weapon
     ) -> list[Target]:
-        with_height = board.table.distance == "3d"
-        aims = take_aim(board, unit, enemies, weapon, sight, inclusive=True, with_height=with_height)
-        return [_target(aim) for aim in aims]
+        return targets.judge(board, unit, enemies, weapon)
 
     def movement(self, board: Board, unit: Standing) -> Movement:
-        obstacles = [*board.enemies_of(unit.piece), *(t for t in board.terrain if not t.piece.passable)]
-        return OpenMovement(unit, UnitKeys.model_validate(unit.piece.keys).move, obstacles, board.table.size)
+        terrain = objectives.without_markers(board).terrain
+        obstacles = [*board.enemies_of(unit.piece), *(each for each in terrain if not each.piece.passable)]
+        return OpenMovement(unit, keys_of(unit.piece).move, obstacles, board.table.size)
 
     def offers(self, board: Board, piece: Piece | None) -> list[Offer]:
-        if piece is not None:
+        if piece is None:
+            return [
+                *rolls.dice_offers(board),
+                *notes.note_offers(board, None, _GAME),
+                objectives.objective_offer(_GAME),
+                *turns.turn_offers(board, _GAME),
+            ]
+        if piece.id not in board.standings:
             return []
-        rolls = (Roll(count=count) for count in _USUAL_COUNTS)
-        return [roll.offer(f"Roll {roll.name}", roll.dice) for roll in rolls]
+        offers = wounds.wound_offers(board, piece) if piece.kind == "unit" else []
+        if piece.keys.get("squad") and not is_blind(board):
+            offers.append(volley.volley_offer(piece))
+        return [*offers, *notes.note_offers(board, piece, _MARKS), *rings.ring_offers(board, piece, _MARKS)]
 
+    def prompts(self, board: Board) -> list[Prompt]:
+        return rolls.dice_prompts(board)
 
-def _in_sight(aim: Aim) -> bool | None:
-    # Doubt between a clear view and a little cover doesn't decide whether the attack is allowed.
-    if aim.sight_close and (aim.lost_terrain or aim.measured_sight.hidden > 0.5):
-        return None
-    return aim.sight != "blocked"
+    def overlays(self, board: Board) -> list[Overlay]:
+        return [
+            *objectives.objective_overlays(board),
+            *rings.ring_overlays(board),
+            *squads.squad_overlays(board),
+        ]
 
+    def status(self, board: Board) -> list[Stat]:
+        scored = scores.totals(board)
+        return [
+            Stat(stat.label, f"{scores.points(scored[stat.label])}, {stat.value}") if scored else stat
+            for stat in super().status(board)
+        ]
 
-def _target(aim: Aim) -> Target:
-    verdicts = (aim.in_range, _in_sight(aim))
-    legal = False if False in verdicts else None if None in verdicts else True
-    offers = []
-    for count in _USUAL_COUNTS:
-        attack = RollToAttack(
-            unit=aim.unit.id,
-            target=aim.target.id,
-            weapon=aim.weapon.name,
-            anyway=not legal,
-            sight=aim.sight,
-            count=count,
-        )
-        offers.append(attack.offer(attack_label(f"roll {attack.name}", legal), attack.dice))
-    offers.append(Remove(piece=aim.target.id).offer("Mark as a casualty"))
-    return Target(aim, legal, offers)
+    def headline(self, board: Board) -> Headline | None:
+        return turns.headline(board)
+
+    def turn_offer(self, board: Board) -> Offer | None:
+        return turns.turn_offer(board)
+
+    def badges(self, board: Board, piece: Piece) -> list[str]:
+        if piece.id not in board.standings:
+            return []
+        note = notes.note_on(board, piece)
+        badges = [note and (textwrap.shorten(note, _BADGE_LETTERS, placeholder="…"))]
+        if objectives.is_objective(piece):
+            holder = objectives.hold_on(board, board.standings[piece.id]).verdict
+            badges.append(None if holder == "Nobody" else holder)
+        elif piece.kind == "unit":
+            badges.append(wounds.counter(board, piece) if wounds.taken(board, piece) else None)
+            badges.append(squads.coherency_of(board, piece))
+        return [badge for badge in badges if badge]
+
+    def sheets(self, board: Board) -> list[Sheet]:
+        return [
+            *volley.volley_sheets(board),
+            *scores.score_sheets(board),
+            *objectives.objective_sheets(board),
+            *squads.squad_sheets(board),
+            *rolls.odds_sheets(board),
+        ]
+
+    def presets(self) -> Presets:
+        return PRESETS

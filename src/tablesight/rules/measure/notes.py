@@ -1,0 +1,48 @@
+"""The players' own words: in the log, or pinned to a piece, such as "Pinned 2"."""
+
+from pydantic import Field
+
+from tablesight.errors import BadInputError
+from tablesight.rules.action import Action
+from tablesight.rules.answers import Ask, Offer
+from tablesight.rules.board import Board
+from tablesight.rules.dice import Cup
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.tabletop.pieces import Piece
+
+
+def _pinned(piece: str) -> str:
+    return f"note/{piece}"
+
+
+def note_on(board: Board, piece: Piece) -> str | None:
+    return board.facts.get(_pinned(piece.id))
+
+
+class Note(Action):
+    """A piece has one note. With no `text`, it is taken off."""
+
+    type = "note"
+
+    text: str = Field(default="", max_length=500)
+    piece: str | None = None
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        words = " ".join(self.text.split())
+        piece = board.piece(self.piece) if self.piece else None
+        if not words and not (piece and note_on(board, piece)):
+            raise BadInputError("The note is empty. Type some words.")
+        if piece is None:
+            return Outcome("note", text=f"Note: {words}")
+        text = f"Note on {piece.name}: {words}" if words else f"The note on {piece.name} is taken off."
+        return Outcome("note", {_pinned(piece.id): words or None}, text, (piece.id,))
+
+
+def note_offers(board: Board, piece: Piece | None, group: str) -> list[Offer]:
+    if piece is None:
+        return [Note.asking("Write a note", Ask("text", "Note", "text"), group=group)]
+    pinned = note_on(board, piece)
+    ask = Ask("text", f"Note on {piece.name}", "text", default=pinned)
+    write = Note.asking("Change its note" if pinned else "Write a note", ask, group=group, piece=piece.id)
+    return [write, Note(piece=piece.id).offer("Take its note off", group=group)] if pinned else [write]

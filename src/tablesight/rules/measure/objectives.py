@@ -1,0 +1,125 @@
+"""Objective markers: who is within reach of each, and who holds it."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import shapely
+from pydantic import Field
+
+from tablesight.errors import BadInputError
+from tablesight.rules import facts
+from tablesight.rules.action import Action
+from tablesight.rules.answers import Area, Ask, Offer, Overlay, Sheet
+from tablesight.rules.board import Board
+from tablesight.rules.declaring import is_blind
+from tablesight.rules.dice import Cup
+from tablesight.rules.measure.keys import game_of, keys_of
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.words import figure
+from tablesight.tabletop.distance import gaps, ring, within
+from tablesight.tabletop.lengths import Length, Span
+from tablesight.tabletop.pieces import Piece, Standing, floors_at
+from tablesight.tabletop.places import Doubt, Place
+from tablesight.tabletop.shapes import Shape
+from tablesight.tabletop.table import MM
+
+MARKER = {"diameter": 40 * MM, "height": 0.02}
+# A finger on a map is no more exact than this.
+_TAPPED = 0.1
+
+
+def is_objective(piece: Piece) -> bool:
+    return piece.kind == "terrain" and bool(piece.keys.get("objective"))
+
+
+def without_markers(board: Board) -> Board:
+    """For sight and moves, which neither a marker nor its being lost can hinder."""
+    markers = [piece.id for piece in board.table.pieces if is_objective(piece)]
+    if not markers:
+        return board
+    pieces = tuple(piece for piece in board.table.pieces if piece.id not in markers)
+    return replace(board.without(markers), table=replace(board.table, pieces=pieces))
+
+
+@dataclass(frozen=True)
+class Hold:
+    within: list[Piece]
+    close: list[Piece]
+
+    @property
+    def verdict(self) -> str:
+        """The side that counts for most holds it, unless those too close to call could change that."""
+        least, most = _strength(self.within), _strength([*self.within, *self.close])
+        for side, strength in least.items():
+            if all(strength > theirs for other, theirs in most.items() if other != side):
+                return side
+        if any(s > max((t for o, t in least.items() if o != side), default=0) for side, s in most.items()):
+            return "Too close to call"
+        return "Contested" if least else "Nobody"
+
+
+def _strength(units: list[Piece]) -> Counter[str]:
+    counted = Counter[str]()
+    for unit in units:
+        counted[unit.side or unit.name] += keys_of(unit).control
+    return +counted
+
+
+def hold_on(board: Board, marker: Standing) -> Hold:
+    reach, units = game_of(board.table).objective_reach, board.units
+    pairs = [(0, index + 1) for index in range(len(units))]
+    found = gaps([marker, *units], with_height=board.table.distance == "3d", pairs=pairs)
+    calls = [(within(g.distance, g.error, reach), units[pair[1] - 1].piece) for pair, g in found.items()]
+    return Hold(*([unit for call, unit in calls if call == wanted] for wanted in ("in", "close")))
+
+
+def _markers(board: Board) -> list[Standing]:
+    return [each for each in board.terrain if is_objective(each.piece)]
+
+
+class AddObjective(Action):
+    type = "objective"
+
+    at: tuple[Length, Length]
+    slop: Span = Field(default=_TAPPED)
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        place = Place(*self.at, floors_at(self.at, board.terrain)[0], doubt=Doubt(self.slop))
+        if not board.table.holds(place):
+            raise BadInputError("That spot is off the table. Tap one on it.")
+        taken = {piece.name for piece in board.table.pieces}
+        name = next(each for n in range(1, len(taken) + 2) if (each := f"Objective {n}") not in taken)
+        [id_] = board.new_ids(1)
+        shape = Shape.circle(MARKER["diameter"])
+        marker = Piece(
+            id_, name, "terrain", shape, MARKER["height"], passable=True, blocks=False, floors=(0.0,)
+        )
+        effects = {
+            facts.made(id_): facts.store_piece(replace(marker, keys={"objective": True})),
+            facts.place_of(id_): facts.placement(place, "hand"),
+        }
+        return Outcome("objective", effects, f"{name} is placed.", (id_,))
+
+
+def objective_offer(group: str) -> Offer:
+    ask = Ask("at", "Tap where the objective is", "point", diameter=MARKER["diameter"])
+    return AddObjective.asking("Add an objective", ask, group=group)
+
+
+def objective_overlays(board: Board) -> list[Overlay]:
+    reach = game_of(board.table).objective_reach
+    return [
+        Area("objective", marker.outline if is_blind(board) else shapely.Polygon(ring(marker, reach)))
+        for marker in _markers(board)
+    ]
+
+
+def objective_sheets(board: Board) -> list[Sheet]:
+    rows = []
+    for marker in _markers(board):
+        hold = hold_on(board, marker)
+        names = [*(unit.name for unit in hold.within), *(f"{u.name} (too close to call)" for u in hold.close)]
+        rows.append([marker.piece.name, hold.verdict, ", ".join(names)])
+    columns = ["Objective", "Held by", f"Within {figure(game_of(board.table).objective_reach)}"]
+    return [Sheet("Objectives", columns, rows)] if rows else []

@@ -1,0 +1,63 @@
+"""Range rings that stay on the map and follow their piece, as for an aura or a threat."""
+
+import shapely
+from pydantic import Field
+
+from tablesight.errors import BadInputError
+from tablesight.rules.action import Action
+from tablesight.rules.answers import Area, Ask, Offer, Overlay
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.declaring import UNDECLARED, is_blind
+from tablesight.rules.dice import Cup
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.words import figure
+from tablesight.tabletop.distance import ring
+from tablesight.tabletop.lengths import parse_length
+from tablesight.tabletop.pieces import SAME, Piece
+
+_MOST = 6
+
+
+def _rings(piece: str) -> str:
+    return f"rings/{piece}"
+
+
+class Ring(Action):
+    """Text with no unit is in the table's own. With no `reach`, the piece's rings are taken off."""
+
+    type = "ring"
+
+    piece: str
+    reach: float | str | None = Field(default=None)
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        name = _rings(board.standing(self.piece).piece.id)
+        if self.reach is None:
+            return Outcome("ring", {name: None})
+        if is_blind(board):
+            raise RefusedError(UNDECLARED)
+        bare = isinstance(self.reach, str) and self.reach.strip()[-1:].isnumeric()
+        reach = parse_length(f"{self.reach} {board.table.units}" if bare else self.reach)
+        if reach < SAME:
+            raise BadInputError("A ring needs some reach. Type a length above 0.")
+        return Outcome("ring", {name: list(dict.fromkeys([*board.facts.get(name, ()), reach]))[-_MOST:]})
+
+
+def ring_offers(board: Board, piece: Piece, group: str) -> list[Offer]:
+    if is_blind(board):
+        return []
+    ask = Ask("reach", f"From its edge ({board.table.units})", "text")
+    offers = [Ring.asking("Add a range ring", ask, group=group, piece=piece.id)]
+    if _rings(piece.id) in board.facts:
+        offers.append(Ring(piece=piece.id).offer("Take its rings off", group=group))
+    return offers
+
+
+def ring_overlays(board: Board) -> list[Overlay]:
+    return [
+        Area("range", shapely.Polygon(ring(standing, reach)), figure(reach))
+        for id_, standing in board.standings.items()
+        for reach in board.facts.get(_rings(id_), ())
+        if not is_blind(board)
+    ]

@@ -1,0 +1,84 @@
+"""Each side's points, turn by turn."""
+
+from collections.abc import Iterable
+
+from pydantic import Field
+
+from tablesight.errors import BadInputError
+from tablesight.rules.action import Action
+from tablesight.rules.answers import Ask, Offer, Sheet
+from tablesight.rules.board import Board
+from tablesight.rules.dice import Cup
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.words import listed
+
+
+def _scored(side: str) -> str:
+    return f"score/{side}"
+
+
+def _by_turn(board: Board, side: str) -> dict[str, int]:
+    return dict(board.facts.get(_scored(side), {}))
+
+
+def totals(board: Board) -> dict[str, int]:
+    """Empty until somebody has scored."""
+    scores = {side.name: _by_turn(board, side.name) for side in board.table.sides}
+    return {side: sum(turns.values()) for side, turns in scores.items()} if any(scores.values()) else {}
+
+
+def points(count: int) -> str:
+    return f"{count} {'point' if abs(count) == 1 else 'points'}"
+
+
+def result(board: Board) -> str:
+    scores = totals(board)
+    if not scores:
+        return "No score was kept"
+    best = max(scores.values())
+    leaders = [side for side, score in scores.items() if score == best]
+    if len(leaders) > 1:
+        return f"{listed(leaders)} draw on {points(best)}"
+    rest = sorted(scores.values(), reverse=True)[1:]
+    return f"{leaders[0]} wins with {points(best)}" + (f" to {listed(list(map(str, rest)))}" if rest else "")
+
+
+class Score(Action):
+    type = "score"
+
+    side: str
+    points: int = Field(default=1, ge=-9999, le=9999)
+    reason: str | None = Field(default=None, max_length=200)
+
+    def depends_on(self) -> Iterable[str]:
+        return (_scored(self.side),)
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        sides = [side.name for side in board.table.sides]
+        if self.side not in sides:
+            raise BadInputError(f'There is no side named "{self.side}". Choose from: {", ".join(sides)}.')
+        if not self.points:
+            raise BadInputError("No points change nothing. Type a number above 0, or below to take some off.")
+        turns = _by_turn(board, self.side)
+        turns[str(board.turn)] = turns.get(str(board.turn), 0) + self.points
+        why = f" ({self.reason.strip()})" if self.reason and self.reason.strip() else ""
+        verb = "scores" if self.points > 0 else "loses"
+        text = f"{self.side} {verb} {points(abs(self.points))}{why}, and has {sum(turns.values())}."
+        return Outcome("score", {_scored(self.side): turns}, text)
+
+
+def score_sheets(board: Board) -> list[Sheet]:
+    sides = [side.name for side in board.table.sides]
+    if not sides:
+        return []
+    scores = [_by_turn(board, side) for side in sides]
+    turns = sorted({turn for each in scores for turn in each}, key=int)
+    rows = [[turn if int(turn) else "Set-up", *(str(each.get(turn, 0)) for each in scores)] for turn in turns]
+    rows.append(["Total", *(str(sum(each.values())) for each in scores)])
+    return [Sheet("Scores", ["Turn", *sides], rows, [_offer(side) for side in sides])]
+
+
+def _offer(side: str) -> Offer:
+    asks = Ask("points", "Points", "number", default=1), Ask("reason", "What for", "text", optional=True)
+    return Score.asking(f"Score for {side}", *asks, side=side)

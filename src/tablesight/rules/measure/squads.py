@@ -1,0 +1,121 @@
+"""Squads, and whether their models keep together."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+
+from tablesight.rules.answers import Line, Overlay, Sheet
+from tablesight.rules.board import Board
+from tablesight.rules.measure.keys import game_of
+from tablesight.rules.words import figure, listed
+from tablesight.tabletop.distance import Gap, gaps, within
+from tablesight.tabletop.pieces import Piece, Standing
+
+_Pair = tuple[int, int]
+
+
+def squad_name(unit: Piece) -> str:
+    """A model that is in no squad is one by itself."""
+    return str(unit.keys.get("squad") or unit.name)
+
+
+def are_mates(one: Piece, other: Piece) -> bool:
+    squad = one.keys.get("squad")
+    return one.id == other.id or (bool(squad) and (other.side, other.keys.get("squad")) == (one.side, squad))
+
+
+def squad_of(board: Board, unit: Piece) -> list[Standing]:
+    """Its models that are on the table."""
+    return [each for each in board.units if are_mates(unit, each.piece)]
+
+
+def _squads(board: Board) -> list[list[Standing]]:
+    leaders = {
+        (s.piece.side, s.piece.keys["squad"]): s.piece for s in board.units if s.piece.keys.get("squad")
+    }
+    return [squad_of(board, unit) for unit in leaders.values()]
+
+
+@dataclass(frozen=True)
+class Coherency:
+    strays: tuple[Piece, ...]
+    """Out of coherency, whatever the errors."""
+    doubtful: tuple[Piece, ...]
+    links: tuple[Line, ...]
+    """The shortest gaps that join the squad up."""
+
+
+def coherency(board: Board, squad: list[Standing]) -> Coherency:
+    game = game_of(board.table)
+    return _coherency(tuple(squad), game.coherency, game.neighbours, board.table.distance == "3d")
+
+
+@lru_cache(maxsize=64)
+def _coherency(squad: tuple[Standing, ...], limit: float, neighbours: int, with_height: bool) -> Coherency:
+    between = gaps(squad, with_height=with_height)
+    calls = {pair: within(gap.distance, gap.error, limit) for pair, gap in between.items()}
+    strays = _strays(len(squad), [pair for pair, call in calls.items() if call != "out"], neighbours)
+    unsure = _strays(len(squad), [pair for pair, call in calls.items() if call == "in"], neighbours) - strays
+    links = (
+        Line("link" if calls[pair] == "in" else "broken", [between[pair].start, between[pair].end])
+        for pair in _shortest_joins(len(squad), between)
+    )
+    return Coherency(
+        tuple(squad[index].piece for index in sorted(strays)),
+        tuple(squad[index].piece for index in sorted(unsure)),
+        tuple(links),
+    )
+
+
+def _join(count: int, pairs: Iterable[_Pair]) -> tuple[list[int], list[_Pair]]:
+    """Each model's group, and the pairs that joined two groups."""
+    groups, joins = list(range(count)), []
+    for one, other in pairs:
+        kept, merged = sorted((groups[one], groups[other]))
+        if kept != merged:
+            groups = [kept if group == merged else group for group in groups]
+            joins.append((one, other))
+    return groups, joins
+
+
+def _shortest_joins(count: int, between: dict[_Pair, Gap]) -> list[_Pair]:
+    return _join(count, sorted(between, key=lambda pair: between[pair].distance))[1]
+
+
+def _strays(count: int, near: list[_Pair], neighbours: int) -> set[int]:
+    """Those outside the largest group, and those with too few neighbours."""
+    groups, needed = _join(count, near)[0], min(neighbours, count - 1)
+    main = max(groups, key=groups.count)
+    return {i for i in range(count) if groups[i] != main or sum(i in pair for pair in near) < needed}
+
+
+def coherency_of(board: Board, unit: Piece) -> str | None:
+    """None while all is well."""
+    squad = squad_of(board, unit)
+    if len(squad) < 2:
+        return None
+    found = coherency(board, squad)
+    return "Out of coherency" if unit in found.strays else "Coherency?" if unit in found.doubtful else None
+
+
+def squad_overlays(board: Board) -> list[Overlay]:
+    return [link for squad in _squads(board) for link in coherency(board, squad).links]
+
+
+def squad_sheets(board: Board) -> list[Sheet]:
+    rows = []
+    for squad in _squads(board):
+        first, found = squad[0].piece, coherency(board, squad)
+        faults = [
+            f"{words}: {listed([unit.name for unit in units])}"
+            for words, units in (("Out", found.strays), ("Too close to call", found.doubtful))
+            if units
+        ]
+        if lost := [unit.name for unit in board.missing if are_mates(first, unit)]:
+            faults.append(f"Not found: {listed(lost)}")
+        size = sum(are_mates(first, piece) for piece in board.table.pieces)
+        rows.append(
+            [squad_name(first), f"{len(squad) + len(lost)} of {size}", ". ".join(faults) or "Together"]
+        )
+    columns = ["Squad", "Models", f"Coherency ({figure(game_of(board.table).coherency)})"]
+    return [Sheet("Squads", columns, rows)] if rows else []

@@ -1,0 +1,73 @@
+"""Wound counters. A unit with no `wounds` of its own only counts those that it has taken."""
+
+from collections.abc import Iterable
+
+from pydantic import Field
+
+from tablesight.errors import BadInputError
+from tablesight.rules import facts
+from tablesight.rules.action import Action
+from tablesight.rules.answers import Ask, Offer
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.dice import Cup
+from tablesight.rules.measure.keys import keys_of
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.tabletop.pieces import Piece
+
+
+def _counter(unit: str) -> str:
+    return f"wounds/{unit}"
+
+
+def taken(board: Board, unit: Piece) -> int:
+    return int(board.facts.get(_counter(unit.id), 0))
+
+
+def _wounds(count: int) -> str:
+    return f"{count} {'wound' if count == 1 else 'wounds'}"
+
+
+def counter(board: Board, unit: Piece) -> str | None:
+    most, lost = keys_of(unit).wounds, taken(board, unit)
+    if most is None:
+        return f"{lost} taken" if lost else None
+    return f"{max(most - lost, 0)} of {most} left"
+
+
+class Wound(Action):
+    type = "wound"
+
+    piece: str
+    wounds: int = Field(default=1, ge=-999, le=999)
+    """Below 0, it heals."""
+
+    def depends_on(self) -> Iterable[str]:
+        return _counter(self.piece), facts.out(self.piece)
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        unit = board.unit(self.piece).piece
+        most, before = keys_of(unit).wounds, taken(board, unit)
+        if not self.wounds:
+            raise BadInputError("No wounds change nothing. Type a number above 0, or below to heal.")
+        if self.wounds < 0 and not before:
+            raise RefusedError(f"{unit.name} has no wounds to heal. Choose another unit.")
+        lost = max(before + self.wounds, 0)
+        change = f"takes {_wounds(self.wounds)}" if self.wounds > 0 else f"heals {_wounds(before - lost)}"
+        if most is not None and lost >= most and self.wounds > 0:
+            # It keeps one, so that it can be brought back.
+            effects = {_counter(unit.id): most - 1 or None, facts.out(unit.id): True}
+            return Outcome("wound", effects, f"{unit.name} {change}, and is a casualty.", (unit.id,))
+        state = f"has taken {lost} in all" if most is None else f"has {max(most - lost, 0)} of {most} left"
+        text = f"{unit.name} {change}, and {state}."
+        return Outcome("wound", {_counter(unit.id): lost or None}, text, (unit.id,))
+
+
+def wound_offers(board: Board, unit: Piece) -> list[Offer]:
+    group = None if keys_of(unit).wounds or taken(board, unit) else "Wounds"
+    ask = Ask("wounds", f"Wounds on {unit.name}", "number", default=2)
+    offers = [
+        Wound(piece=unit.id).offer("Deal a wound", group=group),
+        Wound.asking("Deal several wounds", ask, group=group, piece=unit.id),
+    ]
+    return offers + [Wound(piece=unit.id, wounds=-1).offer("Heal a wound")] * bool(taken(board, unit))

@@ -1,0 +1,188 @@
+"""One dispute: what is asked, and what the rules and the tape say to it."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from tablesight.errors import BadInputError
+from tablesight.rules.aiming import Aim, Weapon
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.declaring import UNDECLARED, is_blind, may_measure
+from tablesight.rules.movement import Move
+from tablesight.rules.moving import OpenMove, movement_of
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.words import listed, measured
+from tablesight.service.disputes.findings import Finding, Topic, limit_on, move_of, range_of, sight_of
+from tablesight.service.disputes.moments import Then
+from tablesight.tabletop.distance import Gap, gap, spot
+from tablesight.tabletop.pieces import Standing, stand
+from tablesight.tabletop.places import Place
+from tablesight.tabletop.sight import Sight
+
+End = str | Place
+"""A piece's id, or a spot."""
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    then: Then
+    a: Standing
+    b: Standing
+    gap: Gap
+    findings: tuple[Finding, ...]
+    aim: Aim | None = None
+    move: Move | None = None
+    by_limit: bool = False
+    """Range is held against a limit of the players' own, and not a weapon's."""
+
+    @property
+    def is_own_move(self) -> bool:
+        """Then `a` is where the move began, and `b` where it ended."""
+        return bool(self.a.piece.id) and self.a.piece is self.b.piece
+
+    @property
+    def sight(self) -> Sight | None:
+        return self.aim.measured_sight if self.aim else None
+
+    @property
+    def pieces(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(each.piece.id for each in (self.a, self.b) if each.piece.id))
+
+    @cached_property
+    def others(self) -> list[Standing]:
+        return [each for id_, each in self.then.board.standings.items() if id_ not in self.pieces]
+
+    @property
+    def gauged(self) -> Finding | None:
+        limited = [each for each in self.findings if each.limit is not None and each.length is not None]
+        return min(limited, key=lambda each: each.call is not None, default=None)
+
+    @property
+    def tone(self) -> bool | None:
+        tones = [each.tone for each in self.findings]
+        return None if None in tones else all(tones)
+
+    @property
+    def reading(self) -> str:
+        return measured(self.gap.distance, self.gap.error)
+
+    @property
+    def measures(self) -> str:
+        """What `reading` is of."""
+        if self.is_own_move:
+            return "along its route" if self.move and self.move.cost is not None else "in a straight line"
+        return f"from {_name(self.a)} to {_name(self.b)}"
+
+    @property
+    def verdict(self) -> str:
+        if not self.findings:
+            return f"It is {self.reading} {self.measures}."
+        said: dict[str, list[str]] = {}
+        for each in self.findings:
+            if each.call:
+                said.setdefault(each.subject, []).append(each.phrases[each.call])
+        sure = ", and ".join(f"{subject} {listed(phrases)}" for subject, phrases in said.items())
+        doubts = ", and whether ".join(each.doubt for each in self.findings if each.call is None)
+        if doubts:
+            return f"{f'{sure}, but it' if sure else 'It'} is too close to call whether {doubts}."
+        return f"{sure}."
+
+    @property
+    def notes(self) -> list[str]:
+        then, notes = self.then, []
+        involved = (self.a.piece, self.b.piece, *(self.sight.in_the_way if self.sight else ()))
+        if unsure := list(dict.fromkeys(p.name for p in involved if p.id in then.board.provisional)):
+            notes.append(f"The camera did not confirm the place of {listed(unsure)}, so this is provisional.")
+        if then.secretive:
+            notes.append("The game master keeps the photograph back, so this is a drawn map.")
+        elif then.before and not then.photograph and any(piece.tag for piece in involved):
+            notes.append("No photograph of that moment is kept, so the places are those in the log.")
+        return notes
+
+    def finding(self, topic: Topic | None) -> Finding:
+        """With no `topic`, the first that is too close to call."""
+        chosen = [each for each in self.findings if topic in (None, each.topic)]
+        if not chosen:
+            raise BadInputError(f"This card has no {topic or 'verdict'} to settle. Give it a `limit`.")
+        return min(chosen, key=lambda each: each.call is not None)
+
+
+def hear(
+    then: Then, now: Board, rules: RuleSet, a: End, b: End | None, weapon: str | None, limit: float | None
+) -> Case:
+    """With no `b`, the case is `a`'s move of that turn."""
+    board = then.board
+    if b is None:
+        return _own_move(then, a)
+    if a == b:
+        raise BadInputError("Those are one and the same. Choose two pieces, or a piece and a spot.")
+    if isinstance(a, Place):
+        a, b = b, a
+    _check_declared(now, board, a, b)
+    first, second = _standing(board, a), _standing(board, b)
+    if first.piece.kind == "terrain" and isinstance(b, str):
+        first, second = second, first
+    case = Case(then, first, second, gap(first, second, with_height=board.table.distance == "3d"), ())
+    if first.piece.id and first.piece.kind == "unit":
+        chosen = rules.weapon(board, first.piece, weapon)
+        if isinstance(b, str) and second.piece.kind == "unit":
+            case = _attack(case, rules, chosen)
+        elif limit is None and weapon is not None:
+            limit = chosen.range
+        elif limit is None and isinstance(b, Place):
+            case = _move_there(case, rules)
+    if limit is None:
+        return case
+    held = limit_on(case.gap, limit, second.piece.name if second.piece.id else "The spot")
+    rest = (each for each in case.findings if each.topic != "range")
+    return replace(case, findings=(held, *rest), by_limit=True)
+
+
+def _attack(case: Case, rules: RuleSet, weapon: Weapon) -> Case:
+    board = case.then.board
+    aim = rules.judge(board, case.a, [case.b], weapon)[0].aim
+    reach = range_of(aim, named=len(rules.weapons(board, case.a.piece)) > 1)
+    return replace(case, aim=aim, gap=aim.gap, findings=(*filter(None, [reach]), sight_of(aim)))
+
+
+def _move_there(case: Case, rules: RuleSet) -> Case:
+    board, unit = case.then.board, case.a.piece
+    move = movement_of(board, rules, unit.id).judge(stand(unit, case.b.place, board.terrain).place)
+    if move.allowance is None:
+        return case
+    return replace(case, move=move, findings=(move_of(unit.name, move, made=False),))
+
+
+def _own_move(then: Then, unit: End) -> Case:
+    if isinstance(unit, Place):
+        raise BadInputError("A spot needs something to be measured to. Choose a piece as well.")
+    standing = then.board.standing(unit)
+    begun = OpenMove.of(then.board, unit)
+    if begun is None:
+        raise RefusedError(
+            f"{standing.piece.name} has no move in that turn. Choose a second piece, or another moment."
+        )
+    start, move = Standing(standing.piece, begun.start), begun.verdict
+    between = gap(spot(begun.start), spot(standing.place))
+    if move.cost is not None:
+        between = replace(between, distance=move.cost, error=move.error)
+    return Case(then, start, standing, between, (move_of(standing.piece.name, move, made=True),), move=move)
+
+
+def _check_declared(now: Board, then: Board, a: End, b: End) -> None:
+    if not is_blind(now):
+        return
+    boards = (board for board in (now, then) if is_blind(board))
+    if not (isinstance(a, str) and isinstance(b, str) and any(may_measure(each, a, b) for each in boards)):
+        raise RefusedError(UNDECLARED)
+
+
+def _standing(board: Board, end: End) -> Standing:
+    if isinstance(end, str):
+        return board.standing(end)
+    if not board.table.holds(end):
+        raise BadInputError("That spot is off the table. Choose one on it.")
+    return stand(spot(end).piece, end, board.terrain)
+
+
+def _name(standing: Standing) -> str:
+    return standing.piece.name if standing.piece.id else "the spot"

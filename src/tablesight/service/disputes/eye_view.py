@@ -1,0 +1,101 @@
+"""What the viewer sees from the eye that decided, with every piece drawn as an upright prism."""
+
+import math
+
+import cv2
+import numpy as np
+import shapely
+from numpy.typing import NDArray
+from PIL import Image, ImageColor
+
+from tablesight.calibration.camera import Floats
+from tablesight.service.disputes.case import Case
+from tablesight.service.disputes.palette import STONE, WIDTH
+from tablesight.service.report.photo_sheet import FELT, PAPER, colour_of
+from tablesight.tabletop.looking import stands_in
+from tablesight.tabletop.pieces import SAME, Standing
+from tablesight.tabletop.sight import Sight
+
+_HEIGHT = 520
+_SKY, _LEAVES = "#2b3340", "#5f9150"
+# The share of the picture's height that the target fills, and the widest view, as a tangent.
+_FILLS, _WIDEST = 0.5, 2.5
+
+
+class _Rays:
+    """One ray a pixel. Depth is counted along the way that the viewer faces."""
+
+    def __init__(self, eye: Floats, target: Standing) -> None:
+        self.eye, self.height = complex(*eye[:2]), float(eye[2])
+        to = complex(*target.place.xy) - self.eye
+        self.way, far = to / abs(to) if abs(to) > SAME else 1, max(abs(to), 0.1)
+        size = max(target.piece.height, float(np.ptp(self._corners(target).imag)) * 0.75, 0.1)
+        pixel = min(size / far / _FILLS, _WIDEST) / _HEIGHT
+        middle = (target.place.z + target.piece.height / 2 - self.height) / far
+        self.leftward = (WIDTH / 2 - np.arange(WIDTH) - 0.5) * pixel
+        upward = middle + (_HEIGHT / 2 - np.arange(_HEIGHT) - 0.5) * pixel
+        self.upward = np.where(upward == 0, 1e-12, upward)[:, None]
+
+    def _corners(self, standing: Standing) -> NDArray[np.complex128]:
+        rim = shapely.get_coordinates(standing.outline)
+        return np.asarray((rim[:, 0] + 1j * rim[:, 1] - self.eye) / self.way)
+
+    def cast(self, standing: Standing) -> tuple[Floats, Floats] | None:
+        """Each ray's depth at the piece, infinite for a miss, and how brightly that face is lit."""
+        corners = self._corners(standing)
+        aside = corners.imag[:, None] - corners.real[:, None] * self.leftward
+        crosses = (aside[:-1] > 0) != (aside[1:] > 0)
+        share = aside[:-1] / np.where(crosses, aside[:-1] - aside[1:], 1)
+        depths = np.where(crosses, corners.real[:-1, None] + share * np.diff(corners.real)[:, None], math.inf)
+        if not (crosses & (depths > 0)).any():
+            return None
+        sides = depths.argsort(axis=0)
+        depths = np.take_along_axis(depths, sides, axis=0)
+        lit = 0.72 + 0.2 * np.cos(np.angle(np.diff(corners)) + 2.2)
+        levels = np.array([standing.place.z, standing.top])[:, None, None] - self.height
+        rises, falls = np.sort(levels / self.upward, axis=0)
+        nearest, light = np.full((_HEIGHT, WIDTH), math.inf), np.ones((_HEIGHT, WIDTH))
+        # A ray enters and leaves an outline by turns. The farthest stretch goes first.
+        for index in reversed(range(0, int(crosses.sum(axis=0).max()), 2)):
+            enters = np.maximum(np.maximum(depths[index], rises), SAME)
+            hit = enters < np.minimum(depths[index + 1], falls)
+            nearest = np.where(hit, enters, nearest)
+            light = np.where(hit, np.where(depths[index] >= rises, lit[sides[index]], 1.05), light)
+        return nearest, light
+
+
+def eye_view(case: Case, sight: Sight) -> Image.Image:
+    """The target's outline is traced even where it is hidden."""
+    table, rays = case.then.board.table, _Rays(np.array(sight.line[0]), case.b)
+    ground = np.broadcast_to((rays.upward < 0)[..., None], (_HEIGHT, WIDTH, 1))
+    pixels = np.where(ground, _rgb(FELT), _rgb(_SKY))
+    depth = np.full((_HEIGHT, WIDTH), math.inf)
+    veils, silhouette = [], np.zeros((_HEIGHT, WIDTH), np.uint8)
+    for standing in (case.b, *case.others):
+        piece = standing.piece
+        if _surrounds(standing, case.a) or (cast := rays.cast(standing)) is None:
+            continue
+        nearest, light = cast
+        colour = colour_of(piece, table) if piece.kind == "unit" else STONE if piece.blocks else _LEAVES
+        if standing is case.b:
+            silhouette = np.isfinite(nearest).astype(np.uint8)
+        elif not piece.blocks or _surrounds(standing, case.b):
+            veils.append((nearest, colour))
+            continue
+        front = nearest < depth
+        pixels[front], depth[front] = light[front][:, None] * _rgb(colour), nearest[front]
+    for nearest, colour in veils:
+        front = nearest < depth
+        pixels[front] = 0.55 * pixels[front] + 0.45 * _rgb(colour)
+    drawn = np.ascontiguousarray(pixels.clip(0, 255), np.uint8)
+    rims = cv2.findContours(silhouette, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    cv2.drawContours(drawn, rims, -1, ImageColor.getrgb(PAPER), 2, cv2.LINE_AA)
+    return Image.fromarray(drawn)
+
+
+def _surrounds(terrain: Standing, unit: Standing) -> bool:
+    return stands_in(unit, terrain, 0) and unit.place.z < terrain.top - SAME
+
+
+def _rgb(colour: str) -> Floats:
+    return np.array(ImageColor.getrgb(colour), float)

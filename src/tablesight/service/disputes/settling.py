@@ -1,0 +1,154 @@
+"""The players' last word on a card, which goes into the log and counts as an overrule does."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from pydantic import ConfigDict, SkipValidation
+
+from tablesight.errors import BadInputError
+from tablesight.rules import facts, moving
+from tablesight.rules.action import Action
+from tablesight.rules.aiming import recorded_places
+from tablesight.rules.attacking import Overrule
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.dice import Cup, Die
+from tablesight.rules.record import Effects, Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.words import inches
+from tablesight.service.disputes.case import Case
+from tablesight.service.disputes.findings import Call, Finding, Topic
+from tablesight.tabletop.distance import within
+from tablesight.tabletop.pieces import stand
+
+How = Literal["measured", "roll-off", "tape", "agreement"]
+
+_MOST_TIES = 30
+
+
+@dataclass(frozen=True)
+class Settlement:
+    how: How = "measured"
+    topic: Topic | None = None
+    call: Call | None = None
+    tape: float | None = None
+
+    def __post_init__(self) -> None:
+        for how, key, given in (("agreement", "call", self.call), ("tape", "tape", self.tape)):
+            if (self.how == how) != (given is not None):
+                raise BadInputError(f'`{key}` goes with "how": "{how}". Give both, or neither.')
+
+
+def roll_off_dice(case: Case) -> list[Die]:
+    """The first piece's player rolls first."""
+    mine, theirs = case.a.piece.side, case.b.piece.side
+    if not mine or not theirs or mine == theirs:
+        others = [side.name for side in case.then.board.table.sides if side.name != mine]
+        mine, theirs = mine or "The player", others[0] if mine and len(others) == 1 else "The opponent"
+    return [Die(mine, 6), Die(theirs, 6)]
+
+
+def takes_effect(case: Case, finding: Finding, now: Board) -> bool:
+    """Whether a ruling would bind the game as it stands. If not, it is for the log alone."""
+    then = case.then.board
+    if finding.topic == "range" and case.by_limit:
+        return False
+    # Anything that has moved could have changed what is seen.
+    involved = {*then.standings, *case.pieces} if finding.topic == "sight" else set(case.pieces)
+    if not involved <= now.standings.keys():
+        return False
+    if recorded_places(then, *involved) != recorded_places(now, *involved):
+        return False
+    if finding.topic == "move":
+        return bool(now.turn) and now.turn == then.turn
+    return case.b.piece.id in (enemy.piece.id for enemy in now.enemies_of(case.a.piece))
+
+
+class Settle(Action):
+    """Made by the server from a card that it has just worked out."""
+
+    model_config = ConfigDict(arbitrary_types_allowed=True)
+
+    type = "dispute"
+
+    case: SkipValidation[Case]
+    settlement: SkipValidation[Settlement]
+    keep_card: Callable[[str], str]
+    """Saves the card with that outcome on it, and gives the picture's name."""
+
+    def depends_on(self) -> Iterable[str]:
+        # Two players who both tap the same roll-off get one roll.
+        yield self._latest
+        if self.case.then.before is None:
+            for piece in self.case.pieces:
+                yield from (facts.place_of(piece), facts.out(piece))
+
+    @property
+    def _latest(self) -> str:
+        return f"{facts.THIS_TURN}dispute/{'/'.join(sorted(self.case.pieces))}"
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        case, how = self.case, self.settlement.how
+        effects: dict[str, Any] = {}
+        if how == "measured":
+            outcome = "Left open." if case.tone is None else "Played as measured."
+        else:
+            finding = case.finding(self.settlement.topic)
+            call, reason = self._decide(finding, cup)
+            outcome = f"{reason}: {finding.sentence(call)}."
+            effects[self._latest] = how
+            if takes_effect(case, finding, board):
+                effects |= self._ruling(finding, call, board, rules, cup)
+        summary = {
+            "verdict": case.verdict,
+            "distance": case.gap.distance,
+            "error": case.gap.error,
+            "when": case.then.when,
+            "how": how,
+            "outcome": outcome,
+        }
+        when = f" ({case.then.when})" if case.then.before else ""
+        reading = f" It is {case.reading} {case.measures}." if case.findings else ""
+        text = f"Dispute{when}: {case.verdict}{reading} {outcome}"
+        details = {"dispute": summary, "picture": self.keep_card(outcome)}
+        return Outcome("dispute", effects, text, case.pieces, details)
+
+    def _decide(self, finding: Finding, cup: Cup) -> tuple[Call, str]:
+        call, tape = self.settlement.call, self.settlement.tape
+        if call is not None:
+            if call not in finding.phrases:
+                raise BadInputError(f"For {finding.topic}, `call` is one of: {', '.join(finding.phrases)}.")
+            return call, "The players agree"
+        if tape is not None:
+            if finding.limit is None:
+                raise BadInputError(f"A tape can't settle this {finding.topic}. Roll off, or agree.")
+            return _by_tape(tape, finding.limit, finding.inclusive), f"The tape reads {inches(tape)}"
+        dice = roll_off_dice(self.case)
+        for _ in range(1 if cup.typed else _MOST_TIES):
+            mine, theirs = cup.roll(dice)
+            if mine != theirs:
+                winner = int(theirs > mine)
+                score = f"{max(mine, theirs)} to {min(mine, theirs)}"
+                return finding.rivals[winner], f"{dice[winner].label} wins the roll-off, {score}"
+        raise RefusedError("That is a tie. Both roll again.")
+
+    def _ruling(self, finding: Finding, call: Call, board: Board, rules: RuleSet, cup: Cup) -> Effects:
+        case, tape = self.case, self.settlement.tape
+        unit = case.a.piece
+        if case.aim is None:
+            to = case.b.place if case.is_own_move else stand(unit, case.b.place, board.terrain).place
+            return moving.rule_on(board, rules, unit.id, to, call == "in")
+        calls = {case.aim.weapon.name: call}
+        if tape is not None:
+            # One reading settles every weapon.
+            limits = {each.name: each.range for each in rules.weapons(board, unit)}
+            calls = {n: _by_tape(tape, at, finding.inclusive) for n, at in limits.items() if at is not None}
+        effects: dict[str, Any] = {}
+        for weapon, word in calls.items():
+            keys = {"unit": unit.id, "target": case.b.piece.id, "weapon": weapon, finding.topic: word}
+            effects |= Overrule.model_validate(keys).resolve(board.after(effects), rules, cup).effects
+        return effects
+
+
+def _by_tape(tape: float, limit: float, inclusive: bool) -> Call:
+    return "in" if within(tape, 0, limit, inclusive=inclusive) == "in" else "out"
