@@ -9,11 +9,16 @@ function newId() {
 }
 
 /** Does something in the game. Without `dice`, any that it needs are rolled on screen. */
-export async function sendAction(action, version, dice) {
-  const key = JSON.stringify([action, version, dice]);
+export function sendAction(action, version, dice) {
+  return sendOnce("/actions", { version, action, dice });
+}
+
+/** Posts with an `id`, which stays the same until there is an answer. */
+export async function sendOnce(path, body) {
+  const key = JSON.stringify([path, body]);
   if (!unanswered.has(key)) unanswered.set(key, newId());
   try {
-    const answer = await send("POST", "/actions", { id: unanswered.get(key), version, action, dice });
+    const answer = await send("POST", path, { id: unanswered.get(key), ...body });
     unanswered.delete(key);
     return answer;
   } catch (error) {

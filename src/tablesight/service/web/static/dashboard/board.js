@@ -5,14 +5,17 @@ import { drawOverlays } from "../map/overlays.js";
 import { drawPieces } from "../map/pieces.js";
 import { sideColour } from "../ui/sides.js";
 import { percent, toneOf } from "../ui/verdicts.js";
-import { isSpot } from "./desk.js";
+import { isMeasured, isSpot } from "./desk.js";
 import { grabPiece, handlesFor } from "./drags.js";
 import { tapMap } from "./taps.js";
 
 export function makeBoard(desk, surface) {
   const map = new TableMap(surface, ["terrain", "rings", "game", "units", "lines", "route", "held"], {
-    tap: (point, device) => tapMap(desk, map, point, device),
-    grab: (point, device) => grabPiece(desk, map, point, device),
+    tap: (point, device) =>
+      desk.picking
+        ? desk.picking.tap(desk.state.pieces, map, point, device)
+        : tapMap(desk, map, point, device),
+    grab: (point, device) => (desk.picking ? desk.picking.grab(point) : grabPiece(desk, map, point, device)),
   });
   return map;
 }
@@ -35,8 +38,12 @@ export function drawBoard(desk, map) {
   );
   map.draw("rings", [...reach, ...range], drawOverlays);
   map.draw("game", state.overlays, drawOverlays);
-  map.draw("lines", gapOnTop((target ?? answers.gap)?.overlays ?? []), drawOverlays);
-  map.setHandles(handlesFor(desk, map));
+  map.draw(
+    "lines",
+    desk.picking?.overlays ?? gapOnTop((target ?? answers.gap)?.overlays ?? []),
+    drawOverlays,
+  );
+  map.setHandles(desk.picking ? [] : handlesFor(desk, map));
 }
 
 function gapOnTop(overlays) {
@@ -47,9 +54,12 @@ function lookOf(desk, piece) {
   const { choice, state } = desk;
   const taped = choice.ends.some((end) => end.piece === piece.id && !isSpot(end));
   const chosen = piece.id === choice.piece || piece.id === choice.target || taped;
-  const look = { piece, chosen, colour: sideColour(piece.side, state.table.sides) };
+  const waiting = state.headline?.waiting.includes(piece.id);
+  const look = { piece, chosen, waiting, colour: sideColour(piece.side, state.table.sides) };
+  if (desk.picking?.ofPieces)
+    return { ...look, chosen: desk.picking.picked.includes(piece.id), faded: !desk.picking.allows(piece.id) };
   const target = desk.targets.find((each) => each.id === piece.id);
-  if (target && (chosen || !choice.target)) {
+  if (target && isMeasured(target) && (chosen || !choice.target)) {
     const words = target.legal !== false && target.chance !== null && percent(target.chance);
     return { ...look, words, tone: toneOf(target.legal), faded: !chosen && target.legal === false };
   }

@@ -4,6 +4,8 @@ import { sendAction } from "../api/actions.js";
 import { get } from "../api/client.js";
 import { newestOnly } from "../api/newest.js";
 import { complain } from "../ui/toast.js";
+import { speakIn } from "../ui/verdicts.js";
+import { Picking } from "./picking.js";
 
 /**
  * `piece` is selected and `target` aimed at. `ends` are those of the tape, each `{piece, spot, slop}` and
@@ -17,11 +19,17 @@ export function isSpot(end) {
   return !end.piece || Boolean(end.exact);
 }
 
+/** Where pre-measuring is off, a target has no figures until it is declared. */
+export function isMeasured(target) {
+  return target.distance !== null;
+}
+
 export class Desk {
   state = null;
   connected = true;
   choice = NOTHING;
   answers = NO_ANSWERS;
+  picking = null;
   #changed;
   #inTurn = newestOnly();
   /** Grows when the choice becomes another question, so that a late answer to the old one is dropped. */
@@ -55,15 +63,18 @@ export class Desk {
   receive(state) {
     const before = this.state;
     this.state = state;
+    speakIn(state.table?.units ?? "in");
     const gone = this.choice.piece && !this.selected;
     const unplaced = this.choice.ends.some((end) => !isSpot(end) && !this.piece(end.piece)?.place);
     if (gone || unplaced || before?.table?.name !== state.table?.name) this.choose({});
-    if (before && state.cue && state.cue.number !== before.cue?.number) this.#followCue(state.cue);
+    if (before && !this.picking && state.cue && state.cue.number !== before.cue?.number)
+      this.#followCue(state.cue);
     this.adjust({});
   }
 
   /** Starts a new choice. */
   choose(choice) {
+    this.picking?.cancel();
     const { piece, weapon } = this.choice;
     this.choice = { ...NOTHING, ...choice };
     const same = piece === this.choice.piece && weapon === this.choice.weapon;
@@ -77,6 +88,19 @@ export class Desk {
     this.choice = { ...this.choice, ...change };
     this.#changed();
     this.#inTurn(() => this.#ask());
+  }
+
+  /** Has the map answer an offer's question. Gives the answer by its key, or null. */
+  pick(title, ask) {
+    this.picking?.cancel();
+    return new Promise((resolve) => {
+      this.picking = new Picking(title, ask, this.#changed, (answer) => {
+        this.picking = null;
+        this.#changed();
+        resolve(answer);
+      });
+      this.#changed();
+    });
   }
 
   /** Answers with the server's reply, or with null once the players have been told why not. */
@@ -127,7 +151,7 @@ export class Desk {
   }
 }
 
-function tapeQuery(ends) {
+export function tapeQuery(ends) {
   const [a, b] = ends.map((end) => (isSpot(end) ? String(end.spot) : end.piece));
   return { a, b, slop: Math.max(0, ...ends.filter(isSpot).map((end) => end.slop)) };
 }

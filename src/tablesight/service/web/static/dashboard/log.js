@@ -44,7 +44,7 @@ export function makeLog(element) {
   };
 }
 
-function line({ kind, text, sum, rolled, undone, time }) {
+function line({ kind, text, sum, rolled, undone, time, picture }) {
   const clock = new Date(time).toLocaleTimeString([], {
     hour: "2-digit",
     minute: "2-digit",
@@ -57,5 +57,6 @@ function line({ kind, text, sum, rolled, undone, time }) {
     html(undone ? "s" : "span", {}, text),
     html("time", { datetime: time }, clock),
     working && html("small", {}, working),
+    picture && html("a", { href: picture, target: "_blank" }, "See the card"),
   );
 }

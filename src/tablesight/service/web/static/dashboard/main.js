@@ -35,23 +35,27 @@ function draw() {
   } else {
     drawWays(state.role, () =>
       state.laptop
-        ? tableButtons(undefined, "primary")
+        ? [
+            html("a", { class: "button primary", href: "/setup" }, icon("camera"), "Set up my table"),
+            tableButtons(),
+          ]
         : html("p", {}, "Open a table on the laptop, and it appears here."),
     );
   }
 }
 
-function drawBar({ table, turn, camera, offers, undo }) {
+function drawBar({ table, turn, camera, turn_offer, undo, redo }) {
   document.title = `${table.name} · Tablesight`;
   part("table-name").textContent = table.name;
   part("turn").textContent = turn ? `Turn ${turn}` : "Set-up";
   part("camera-name").textContent = camera?.name ?? "Choose a camera";
   part("undo").disabled = !undo;
   part("undo").title = undo?.label ?? "Nothing to undo";
+  part("redo").hidden = !redo;
   part("tape").setAttribute("aria-pressed", String(desk.choice.tool === "tape"));
   drawNext(
-    [offers[0], turn],
-    () => offers[0] && offerButtons(desk, offers[0], { look: turn ? "" : "primary" }),
+    [turn_offer, turn],
+    () => turn_offer && offerButtons(desk, turn_offer, { look: turn ? "" : "primary" }),
   );
 }
 
@@ -62,6 +66,7 @@ function showPicture(picture) {
 
 const controls = {
   undo: (event) => event.detail < 2 && desk.act(desk.state.undo.action),
+  redo: (event) => event.detail < 2 && desk.act(desk.state.redo.action),
   tape: () => desk.choose({ tool: desk.choice.tool === "tape" ? null : "tape" }),
   camera: () => chooseCamera(desk.state),
   menu: () => openMenu(desk, map),
@@ -75,9 +80,14 @@ for (const [id, onclick] of Object.entries(controls)) part(id).addEventListener(
 
 part("map").addEventListener("pointerdown", result.hide);
 document.addEventListener("keydown", (event) => {
-  if (event.key !== "Escape" || !desk.state || document.querySelector("dialog[open]")) return;
-  result.hide();
-  desk.choose({});
+  if (!desk.state || document.querySelector("dialog[open]")) return;
+  if (event.key === "Escape") {
+    result.hide();
+    desk.choose({});
+  } else if (event.key.toLowerCase() === "z" && (event.ctrlKey || event.metaKey)) {
+    const offer = event.shiftKey ? desk.state.redo : desk.state.undo;
+    if (offer) desk.act(offer.action);
+  }
 });
 
 follow({

@@ -1,27 +1,28 @@
 // What is needed only now and then: another table, a new game, the phones' link.
 
 import { send, upload } from "../api/client.js";
+import { openDispute } from "../disputes/card.js";
 import { fileButton, openDialog } from "../ui/dialog.js";
 import { button, html } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { complain } from "../ui/toast.js";
+import { tableSize } from "../ui/verdicts.js";
 import { chooseCamera } from "./cameras.js";
-import { offerButtons } from "./offers.js";
 
 /** The ways to get a table. `chosen` hears of a choice before the server has answered. */
-export function tableButtons(chosen = () => {}, look = "") {
+export function tableButtons(chosen = () => {}) {
   const open = (request) => {
     chosen();
     request.catch(complain);
   };
   return [
-    button([icon("die"), "Play the demo table"], () => open(send("PUT", "/demo", {})), { class: look }),
+    button([icon("die"), "Play the demo table"], () => open(send("PUT", "/demo", {}))),
     fileButton([icon("log"), "Open a table file"], ".toml", (file) => open(upload("PUT", "/table", file))),
   ];
 }
 
 export function openMenu(desk, map) {
-  const { table, laptop, offers } = desk.state;
+  const { table, laptop } = desk.state;
   const close = () => dialog.close();
   const item = (name, label, action) =>
     button([icon(name), label], () => {
@@ -30,15 +31,11 @@ export function openMenu(desk, map) {
     });
   const dialog = openDialog(
     table.name,
-    html(
-      "p",
-      { class: "faint" },
-      `${table.title} · ${table.size.map((side) => +side.toFixed(1)).join(" × ")} in`,
-    ),
+    html("p", { class: "faint" }, `${table.title} · ${tableSize(table.size)}`),
     html(
       "div",
       { class: "menu" },
-      offers.slice(1).map((offer) => offerButtons(desk, offer, { done: close })),
+      item("close", "Settle a dispute", () => openDispute({})),
       item("camera", "Camera or photo", () => chooseCamera(desk.state)),
       item("turn-right", "Turn the map", () => map.viewport.turn()),
       item("plus", "New game", () => confirmNewGame(desk)),

@@ -2,7 +2,7 @@
 
 import { html } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { offerButtons } from "./offers.js";
+import { offerList } from "./offers.js";
 
 export function questions(desk) {
   const { prompts, template } = desk.state;
@@ -11,17 +11,19 @@ export function questions(desk) {
       "div",
       { class: "prompt stack" },
       html("p", {}, text),
-      html(
-        "div",
-        { class: "row" },
-        offers.map((offer) => offerButtons(desk, offer, { look: "wide" })),
-      ),
+      html("div", { class: "row" }, offerList(desk, offers, { look: "wide" })),
     );
   return [template && html("p", { class: "prompt blast" }, template.text), prompts.map(question)];
 }
 
-export function warnings(sentences) {
-  return sentences.map((sentence) => html("p", { class: "caution" }, icon("note"), sentence));
+export function warnings({ warnings, laptop, camera }) {
+  return [
+    warnings.map((sentence) => html("p", { class: "caution" }, icon("note"), sentence)),
+    laptop &&
+      camera &&
+      warnings.length > 0 &&
+      html("a", { class: "button", href: "/setup#health" }, "Camera health"),
+  ];
 }
 
 /** The one sentence that says why the picture can't be trusted just now, if any. */

@@ -3,34 +3,61 @@
 import { openDialog } from "../ui/dialog.js";
 import { button, html } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
+import { collect } from "./asks.js";
+
+/** Buttons for those without a `group`, then one for each group, which opens it. */
+export function offerList(desk, offers, options = {}) {
+  const groups = [...new Set(offers.map((offer) => offer.group).filter(Boolean))];
+  const open = (group) => {
+    const members = offers.filter((offer) => offer.group === group);
+    // The version that these offers came from, however long the dialog stays open.
+    const version = options.seen?.() ?? desk.state.version;
+    const inner = { done: options.done, seen: () => version, look: "wide", chosen: () => dialog.close() };
+    const dialog = openDialog(
+      group,
+      members.map((offer) => html("div", { class: "row" }, offerButtons(desk, offer, inner))),
+    );
+  };
+  return [
+    offers.filter((offer) => !offer.group).map((offer) => offerButtons(desk, offer, options)),
+    groups.map((group) => button(`${group}…`, () => open(group), { "data-key": `group ${group}` })),
+  ];
+}
 
 /**
- * An offer's button, with a second one for real dice if it rolls any. `done` hears that it went through,
- * and `seen` gives the version of the game that the offer came from.
+ * An offer's button, with a second one for real dice if it rolls any. `chosen` hears of the tap, `done` that
+ * it went through, and `seen` gives the version of the game that the offer came from.
  */
-export function offerButtons(desk, offer, { look = "", done, seen = () => desk.state.version } = {}) {
-  const take = async (dice, version) => {
-    const answer = await desk.act(offer.action, dice, version);
-    if (answer) done?.();
-    return answer;
+export function offerButtons(desk, offer, { look = "", chosen, done, seen = () => desk.state.version } = {}) {
+  const take = async (typed) => {
+    const version = seen();
+    chosen?.();
+    const answers = await collect(desk, offer);
+    if (!answers) return;
+    const send = async (dice) => (await desk.act({ ...offer.action, ...answers }, dice, version)) && done?.();
+    if (typed) askForDice(offer, send);
+    else send();
   };
 
   const rolls = offer.dice?.length > 0;
-  const key = JSON.stringify(offer.action);
+  const key = JSON.stringify([offer.action, offer.label]);
   return [
     // The second half of a double tap may land on a button that has only just appeared.
-    button([rolls && icon("die"), offer.label], (event) => event.detail < 2 && take(undefined, seen()), {
+    button([rolls && icon("die"), offer.label], (event) => event.detail < 2 && take(false), {
       class: look,
       "data-key": key,
     }),
     rolls &&
-      button([icon("keys"), "Type dice"], () => askForDice(offer, seen(), take), {
+      button([icon("keys"), html("span", {}, "Type dice")], () => take(true), {
+        class: "typed",
+        "aria-label": "Type dice",
+        title: "Type your own dice",
         "data-key": `typed ${key}`,
       }),
   ];
 }
 
-function askForDice(offer, version, take) {
+function askForDice(offer, send) {
   const inputs = offer.dice.map(({ sides }) =>
     html("input", { type: "number", inputmode: "numeric", min: 1, max: sides, required: true }),
   );
@@ -50,10 +77,7 @@ function askForDice(offer, version, take) {
   const onsubmit = (event) => {
     event.preventDefault();
     dialog.close();
-    take(
-      inputs.map((input) => input.valueAsNumber),
-      version,
-    );
+    send(inputs.map((input) => input.valueAsNumber));
   };
   const dialog = openDialog(
     "What did you roll?",

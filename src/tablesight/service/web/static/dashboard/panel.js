@@ -1,18 +1,24 @@
 // The panel beside or under the table: questions, the card for what is chosen, warnings and the log.
 
 import { region } from "../ui/dom.js";
+import { pickingCard } from "./cards/picking.js";
 import { pieceCard } from "./cards/piece.js";
 import { rosterCard } from "./cards/roster.js";
 import { tapeCard } from "./cards/tape.js";
 import { headline, targetCard } from "./cards/target.js";
+import { gameParts, headlineOf } from "./game.js";
 import { makeLog } from "./log.js";
 import { questions, warnings } from "./notices.js";
 
 export function makePanel(desk, panel) {
   const part = (id) => panel.querySelector(`#${id}`);
-  const [drawCard, drawQuestions, drawWarnings] = ["card", "questions", "warnings"].map((id) =>
-    region(part(id)),
-  );
+  const [drawCard, drawQuestions, drawWarnings, drawGo, drawGame] = [
+    "card",
+    "questions",
+    "warnings",
+    "go",
+    "game",
+  ].map((id) => region(part(id)));
   const speak = region(part("ruling"));
   const drawLog = makeLog(part("log"));
   let subject;
@@ -20,33 +26,44 @@ export function makePanel(desk, panel) {
   return () => {
     const { state, choice, answers } = desk;
     const card = cardFor(desk);
-    const roster = state.pieces.map(({ id, name, side, status }) => [id, name, side, status]);
+    const roster = state.pieces.map(({ id, name, side, status, badges, hidden }) => [
+      id,
+      name,
+      side,
+      status,
+      badges,
+      hidden,
+    ]);
     const { details, gap } = answers;
     const piece = desk.selected && [
       desk.selected.name,
       desk.selected.status,
       desk.selected.note,
       desk.selected.move,
+      desk.selected.badges,
     ];
     const facts =
       card === rosterCard
-        ? [roster, state.status, state.turn, !state.camera]
-        : [choice, piece, { ...details, version: 0 }, gap];
+        ? [roster, state.status, state.turn, !state.camera, state.headline]
+        : [choice, piece, { ...details, version: 0 }, gap, desk.picking, state.table.units];
     drawCard(facts, () => card(desk));
     drawQuestions([state.prompts, state.template], () => questions(desk));
-    drawWarnings(state.warnings, () => warnings(state.warnings));
+    drawWarnings(state.warnings, () => warnings(state));
+    drawGo(state.headline, () => headlineOf(desk));
+    drawGame([state.offers, state.sheets], () => gameParts(desk));
     drawLog(state.log);
     const words = spoken(desk);
     // Once a choice: a live table changes the last digit too often to read it out again.
     speak([choice, Boolean(words)], () => words);
-    panel.classList.toggle("judging", card === targetCard || card === tapeCard);
+    panel.classList.toggle("judging", [targetCard, tapeCard, pickingCard].includes(card));
     const now = String([card.name, choice.piece, choice.target]);
     if (now !== subject) for (const scroller of [part("sheet"), part("now")]) scroller.scrollTop = 0;
     subject = now;
   };
 }
 
-function cardFor({ target, selected, choice }) {
+function cardFor({ picking, target, selected, choice }) {
+  if (picking) return pickingCard;
   if (target) return targetCard;
   if (selected) return pieceCard;
   return choice.ends.length || choice.tool ? tapeCard : rosterCard;

@@ -26,7 +26,7 @@ export function drawOverlays(overlays) {
         pin: overlay.label
           ? {
               near: [labelSpot(overlay)],
-              rank: overlay.points ? 5 : undefined,
+              rank: overlay.points?.length > 1 ? 5 : undefined,
               element: html(
                 "span",
                 { class: `tag is-${overlay.style}`, "aria-hidden": "true" },

@@ -32,18 +32,23 @@ function nose(piece) {
   return svg("path", { class: "nose", d: pathRound(corners) });
 }
 
-function label({ piece, colour, chosen, tone, words, faded }) {
+export function badges({ badges = [], hidden }) {
+  return [...(hidden ? ["hidden"] : []), ...badges].map((word) => html("small", { class: "badge" }, word));
+}
+
+function label({ piece, colour, chosen, tone, words, faded, waiting }) {
   const unsure = piece.status === "provisional" || piece.status === "ghost";
   return html(
     "span",
     {
-      class: `name ${tone ?? ""} ${chosen ? "chosen" : ""} ${faded ? "faded" : ""}`,
+      class: `name ${tone ?? ""} ${chosen ? "chosen" : ""} ${faded ? "faded" : ""} ${waiting ? "waiting" : ""}`,
       "--side": colour,
       "aria-hidden": "true",
     },
     tone && icon(tone),
     html("span", { class: "called" }, piece.name, unsure && " ?"),
     words && html("b", {}, words),
+    badges(piece),
   );
 }
 
@@ -54,7 +59,7 @@ export function drawPieces(looks) {
     const unit = piece.kind === "unit";
     const d = pathRound(piece.place.outline);
     const attributes = {
-      class: `piece ${piece.kind} ${piece.status} ${chosen ? "chosen" : ""}`,
+      class: `piece ${piece.kind} ${piece.status} ${chosen ? "chosen" : ""} ${piece.hidden ? "unseen" : ""}`,
       "--side": colour,
     };
     const rank = (chosen && 6) || (tone && !faded && 4) || undefined;
@@ -67,7 +72,7 @@ export function drawPieces(looks) {
         unit && nose(piece),
       ),
       pin:
-        unit || chosen
+        unit || chosen || piece.badges?.length
           ? {
               near: unit ? piece.place.outline : [centreOf(piece)],
               rank,

@@ -13,13 +13,25 @@ export function toneOf(legal) {
   return legal ? "yes" : "no";
 }
 
+const TO_AN_INCH = { in: 1, cm: 2.54 };
+let units = "in";
+
+/** Sets the unit that lengths are shown in. The API's numbers are always inches. */
+export function speakIn(unit) {
+  units = unit;
+}
+
+export function tableSize(size) {
+  return `${size.map((side) => +(side * TO_AN_INCH[units]).toFixed(1)).join(" × ")} ${units}`;
+}
+
 export function length(inches, error) {
   // Rounded up, so that a bound never looks tighter than it is.
-  const bound = (Math.ceil(error * 100 - 1e-6) / 100).toFixed(2);
+  const bound = (Math.ceil(error * TO_AN_INCH[units] * 100 - 1e-6) / 100).toFixed(2);
   return html(
     "span",
     { class: "length" },
-    `${inches.toFixed(2)} in`,
+    `${(inches * TO_AN_INCH[units]).toFixed(2)} ${units}`,
     error > 0 && html("small", {}, ` ± ${bound}`),
   );
 }

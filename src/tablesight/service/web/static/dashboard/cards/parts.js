@@ -1,5 +1,6 @@
 // What the cards have in common.
 
+import { openDispute } from "../../disputes/card.js";
 import { button, html } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
 import { sideColour } from "../../ui/sides.js";
@@ -25,6 +26,10 @@ export function figures(rows) {
   const figure = ({ label, value }) =>
     html("li", {}, html("span", { class: "faint" }, `${label} `), html("b", {}, value));
   return rows.length > 0 && html("ul", { class: "figures" }, rows.map(figure));
+}
+
+export function disputeButton(question) {
+  return button([icon("close"), "Dispute"], () => openDispute(question), { "data-key": "dispute" });
 }
 
 export const PROVISIONAL = "Provisional: this rests on a place that the camera can't confirm just now.";

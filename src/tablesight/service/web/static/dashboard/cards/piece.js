@@ -1,11 +1,13 @@
 // The selected piece: its figures, its move so far and its targets.
 
+import { badges } from "../../map/pieces.js";
 import { button, html } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
 import { length, percent, toneOf, verdict } from "../../ui/verdicts.js";
+import { isMeasured } from "../desk.js";
 import { turnAction } from "../drags.js";
-import { offerButtons } from "../offers.js";
-import { caution, figures, heading, swatch } from "./parts.js";
+import { offerList } from "../offers.js";
+import { caution, disputeButton, figures, heading, swatch } from "./parts.js";
 import { headline, sightOf } from "./target.js";
 
 const TURN_STEP = 15;
@@ -13,7 +15,7 @@ const TURN_STEP = 15;
 export function pieceCard(desk) {
   const { selected: piece, targets, choice } = desk;
   const { details, gap } = desk.answers;
-  const title = heading(desk, swatch(desk, piece.side), html("h2", {}, piece.name));
+  const title = heading(desk, swatch(desk, piece.side), html("h2", {}, piece.name), badges(piece));
   if (choice.tool === "place")
     return [title, html("p", { class: "ask" }, "Tap the map where its centre is.")];
   return [
@@ -34,12 +36,8 @@ export function pieceCard(desk) {
       "Targets",
       targets.filter((target) => target.legal !== false),
     ),
-    html(
-      "div",
-      { class: "row" },
-      placing(desk, piece),
-      details?.offers.map((offer) => offerButtons(desk, offer)),
-    ),
+    html("div", { class: "row" }, offerList(desk, details?.offers ?? [])),
+    html("div", { class: "row" }, placing(desk, piece), piece.place && disputeButton({ a: piece.id })),
     targetList(
       desk,
       "Out of reach",
@@ -88,6 +86,9 @@ function weapons(desk, details) {
 function targetRow(desk, target) {
   const tone = toneOf(target.legal);
   const { piece, weapon } = desk.choice;
+  const aim = () => desk.choose({ piece, weapon, target: target.id });
+  if (!isMeasured(target))
+    return html("li", {}, button(target.name, aim, { class: "undeclared", "data-key": target.id }));
   const possible = target.legal !== false;
   const content = [
     icon(tone),
@@ -102,7 +103,6 @@ function targetRow(desk, target) {
     ),
     html("span", { class: "odds" }, possible && target.chance !== null && percent(target.chance)),
   ];
-  const aim = () => desk.choose({ piece, weapon, target: target.id });
   return html("li", {}, button(content, aim, { class: `target ${tone}`, "data-key": target.id }));
 }
 

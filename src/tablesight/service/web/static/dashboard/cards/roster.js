@@ -6,7 +6,7 @@ import { chooseCamera } from "../cameras.js";
 import { figures, swatch } from "./parts.js";
 
 const STATUS = {
-  provisional: "hidden",
+  provisional: "covered",
   lifted: "picked up",
   ghost: "elsewhere",
   missing: "not found",
@@ -50,10 +50,12 @@ function wantsCamera({ camera, pieces }) {
 }
 
 function group(desk, title, pieces, side) {
-  const chip = ({ id, name, status }) =>
-    button([name, STATUS[status] && html("small", {}, STATUS[status])], () => desk.choose({ piece: id }), {
-      class: `chip ${status}`,
+  const chip = ({ id, name, status, badges, hidden }) => {
+    const notes = [STATUS[status], hidden && "hidden", ...badges].filter(Boolean).join(", ");
+    return button([name, notes && html("small", {}, notes)], () => desk.choose({ piece: id }), {
+      class: `chip ${status} ${desk.state.headline?.waiting.includes(id) ? "waiting" : ""}`,
       "data-key": id,
     });
+  };
   return [html("h3", {}, swatch(desk, side), title), html("div", { class: "chips" }, pieces.map(chip))];
 }

@@ -2,8 +2,8 @@
 
 import { button, html } from "../../ui/dom.js";
 import { length } from "../../ui/verdicts.js";
-import { isSpot } from "../desk.js";
-import { caution, heading, PROVISIONAL } from "./parts.js";
+import { isSpot, tapeQuery } from "../desk.js";
+import { caution, disputeButton, heading, PROVISIONAL } from "./parts.js";
 
 export function tapeCard(desk) {
   const { ends, tool } = desk.choice;
@@ -18,6 +18,7 @@ export function tapeCard(desk) {
       : html("p", { class: "reading" }, gap ? length(gap.distance, gap.error) : "…"),
     gap?.provisional && caution(PROVISIONAL),
     ends.map((end, index) => endRow(desk, end, index)),
+    gap && disputeButton(tapeQuery(ends)),
     html(
       "p",
       { class: "faint" },

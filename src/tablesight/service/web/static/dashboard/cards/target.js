@@ -3,12 +3,15 @@
 import { button, html } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
 import { length, percent, toneOf, verdict } from "../../ui/verdicts.js";
-import { offerButtons } from "../offers.js";
-import { caution, heading, PROVISIONAL } from "./parts.js";
+import { isMeasured } from "../desk.js";
+import { offerButtons, offerList } from "../offers.js";
+import { caution, disputeButton, heading, PROVISIONAL } from "./parts.js";
 
 const SIGHT = { clear: "Clear sight", cover: "Cover", blocked: "Sight blocked" };
 
-export function headline({ legal, range, sight }) {
+export function headline(target) {
+  const { legal, range, sight } = target;
+  if (!isMeasured(target)) return "Not declared";
   if (legal === null) return "Too close to call";
   if (legal) return "In range";
   if (range === "out") return "Out of range";
@@ -24,6 +27,11 @@ export function targetCard(desk) {
   const { piece, weapon } = desk.choice;
   const tone = toneOf(target.legal);
   const [attack, ...others] = target.offers;
+  // Declaring a target is only the first step, so the card stays for the roll.
+  const after = {
+    done: () => isMeasured(target) && desk.choose({}),
+    seen: () => desk.answers.details.version,
+  };
   const back = button(icon("back"), () => desk.choose({ piece, weapon }), {
     class: "quiet",
     "aria-label": "Back to the targets",
@@ -35,7 +43,8 @@ export function targetCard(desk) {
       back,
       html("h2", { class: "duel" }, selected.name, html("span", { class: "faint" }, " at "), target.name),
     ),
-    html("div", { class: `ruling ${tone}` }, verdict(tone, headline(target)), facts(target)),
+    isMeasured(target) &&
+      html("div", { class: `ruling ${tone}` }, verdict(tone, headline(target)), facts(target)),
     html("p", { class: "why" }, target.why),
     target.sight_close && html("p", {}, verdict("close", "Sight is too close to call")),
     target.provisional && caution(PROVISIONAL),
@@ -47,16 +56,15 @@ export function targetCard(desk) {
         { class: "row roll" },
         offerButtons(desk, attack, {
           look: target.legal ? "primary wide" : "wide",
-          done: () => desk.choose({}),
-          seen: () => desk.answers.details.version,
+          ...after,
         }),
       ),
-    others.length > 0 &&
-      html(
-        "div",
-        { class: "row" },
-        others.map((offer) => offerButtons(desk, offer)),
-      ),
+    html(
+      "div",
+      { class: "row" },
+      offerList(desk, others, after),
+      isMeasured(target) && disputeButton({ a: piece, b: target.id, weapon }),
+    ),
     target.overrules.length > 0 && [
       html("h3", {}, "Overrule"),
       html(

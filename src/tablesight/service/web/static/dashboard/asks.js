@@ -1,0 +1,89 @@
+// Collects what an offer asks for: in a dialog, or by taps on the map.
+
+import { openDialog } from "../ui/dialog.js";
+import { button, html } from "../ui/dom.js";
+
+const ON_THE_MAP = ["piece", "pieces", "point", "points"];
+
+/** Gives the answers by key, or null if the player thinks better of it. */
+export async function collect(desk, { label, asks = [] }) {
+  const answers = {};
+  const waiting = [...asks];
+  while (waiting.length) {
+    const written = waiting.findIndex((ask) => ON_THE_MAP.includes(ask.kind));
+    const part = await (written === 0
+      ? desk.pick(label, waiting.shift())
+      : fillIn(label, waiting.splice(0, written < 0 ? waiting.length : written)));
+    if (!part) return null;
+    Object.assign(answers, part);
+  }
+  return answers;
+}
+
+function fillIn(title, asks) {
+  return new Promise((resolve) => {
+    const finish = (answers) => {
+      resolve(answers);
+      dialog.close();
+    };
+    const [first] = asks;
+    const oneTap = asks.length === 1 && first.kind === "choice" && !first.optional;
+    const dialog = openDialog(title, oneTap ? choiceButtons(first, finish) : form(title, asks, finish));
+    dialog.addEventListener("close", () => resolve(null));
+    if (!oneTap) dialog.querySelector("input, select, textarea")?.focus();
+  });
+}
+
+function choiceButtons({ key, label, choices }, finish) {
+  const buttons = choices.map((choice) => button(choice.label, () => finish({ [key]: choice.value })));
+  return [html("p", {}, label), html("div", { class: "menu" }, buttons)];
+}
+
+function form(title, asks, finish) {
+  const fields = asks.map((ask) => ({ key: ask.key, ...FIELDS[ask.kind](ask) }));
+  const onsubmit = (event) => {
+    event.preventDefault();
+    finish(Object.fromEntries(fields.map(({ key, read }) => [key, read()])));
+  };
+  return html(
+    "form",
+    { class: "stack asks", onsubmit },
+    fields.map(({ element }) => element),
+    html("button", { class: "primary" }, title),
+  );
+}
+
+function labelled({ label }, control, read) {
+  return { element: html("label", {}, html("span", {}, label), control), read };
+}
+
+/** Each gives an element, and a `read` that is undefined for an optional ask left empty. */
+const FIELDS = {
+  number(ask) {
+    const input = html("input", { type: "number", step: "any", value: ask.default, required: !ask.optional });
+    return labelled(ask, input, () => (input.value === "" ? undefined : input.valueAsNumber));
+  },
+  text(ask) {
+    const long = ask.default?.includes("\n");
+    const input = html(long ? "textarea" : "input", { required: !ask.optional, rows: long && 16 });
+    input.value = ask.default ?? "";
+    return labelled(ask, input, () => input.value || undefined);
+  },
+  choice(ask) {
+    const options = ask.choices.map(({ value, label }, index) =>
+      html("option", { value: index, selected: value === ask.default }, label),
+    );
+    const select = html("select", {}, ask.optional && html("option", { value: "" }, "None"), options);
+    return labelled(ask, select, () => ask.choices[select.value]?.value);
+  },
+  choices({ label, choices, default: ticked }) {
+    const boxes = choices.map(({ value }) =>
+      html("input", { type: "checkbox", checked: ticked?.includes(value) }),
+    );
+    const rows = choices.map((choice, index) => html("label", {}, boxes[index], choice.label));
+    return {
+      element: html("fieldset", {}, html("legend", {}, label), rows),
+      read: () => choices.filter((_, index) => boxes[index].checked).map(({ value }) => value),
+    };
+  },
+};
