@@ -56,6 +56,7 @@ def photo(form: inputs.Upload) -> Response:
 @routes.post("/frame")
 def frame() -> Response:
     """Keeps the camera's newest frame to measure on, with its calibration"""
+    served().refuse_while_hidden()
     moment = served().now()
     if moment.shot is None:
         raise UnknownError("There is no live picture. Choose a camera on the laptop, or use a photo.")
