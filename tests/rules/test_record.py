@@ -40,3 +40,33 @@ def test_a_silent_end_to_a_thread_takes_its_entry_away():
     add(record, Outcome("move", {"x": 1}, "To 1.", thread="t"))
     add(record, Outcome("move", {"x": None}, thread="t"))
     assert (log(record), record.undoing(), record.facts) == ([], None, {})
+
+
+def test_any_walk_of_undo_and_redo_meets_the_states_that_were():
+    rng, record, states, depth = random.Random(2), Record(), [{}], 0
+    for _ in range(600):
+        step = rng.choice(["new", "undo", "undo", "redo", "redo"])
+        assert (record.undoing() is not None, record.redoing() is not None) == (
+            depth > 0,
+            depth + 1 < len(states),
+        )
+        if step == "new":
+            add(record, Outcome("set", {rng.choice("abc"): rng.choice([None, 1, 2])}, "Set."))
+            depth += 1
+            states[depth:] = [dict(record.facts)]
+        elif outcome := record.undoing() if step == "undo" else record.redoing():
+            add(record, outcome)
+            depth += 1 if step == "redo" else -1
+        assert record.facts == states[depth]
+
+
+def test_a_redone_entry_stands_again_and_its_thread_goes_on():
+    record = Record()
+    add(record, Outcome("move", {"x": 1}, "To 1.", thread="t"))
+    add(record, record.undoing())
+    add(record, Outcome("seen", {"y": 1}))
+    add(record, record.redoing())
+    assert log(record) == [("Redone: To 1.", False), ("Undone: To 1.", False), ("To 1.", False)]
+    add(record, Outcome("move", {"x": 2}, "To 2.", thread="t"))
+    add(record, record.undoing())
+    assert record.facts == {"y": 1}

@@ -3,22 +3,39 @@ from contextlib import closing
 
 import pytest
 
-from tablesight.rules.record import Outcome
-from tablesight.service.store.database import Store, StoreError
+from tablesight.errors import BadInputError
+from tablesight.rules.board import RefusedError, UnknownError
+from tablesight.rules.record import Event, Outcome, Record
+from tablesight.service.store.database import DamagedGameError, Store, StoreError
 
 ROLL = Outcome("roll", {"turn": 2}, "A roll; -- of 'dice'.", ("u1",), {"dice": [3]})
+JPEG = b"\xff\xd8\xff photo"
 
 
 @pytest.fixture
 def store(tmp_path):
     with closing(Store(tmp_path)) as opened:
-        opened.new_game("table", "then", [Outcome("open")], None)
+        opened.new_game("table", "then", [Outcome("open")], None, rules="measure", name="First")
         yield opened
 
 
 def tamper(store, sql):
     with closing(sqlite3.connect(store.path)) as db, db:
         db.execute(sql)
+
+
+def rows(store, game):
+    with closing(sqlite3.connect(store.path)) as db:
+        return db.execute("SELECT * FROM events WHERE game = ?", (game,)).fetchall()
+
+
+def begin(store, *outcomes, rules="measure"):
+    return store.new_game("table", "then", outcomes, None, rules=rules, name="Next")
+
+
+def play(store, game, outcome):
+    store.append(game, store.game(game).version, "now", 0, [outcome], None)
+    return Record(store.events(game))
 
 
 def test_another_connection_reads_what_was_written(store, tmp_path):
@@ -51,10 +68,26 @@ def test_later_formats_are_refused_by_number(store, tmp_path):
         Store(tmp_path)
 
 
-def test_a_damaged_event_is_named(store):
-    tamper(store, "UPDATE events SET outcome = '{'")
-    with pytest.raises(StoreError, match=r"Event 1 .* damaged"):
+@pytest.mark.parametrize(
+    "harm",
+    [
+        "UPDATE events SET outcome = '{' WHERE number = 2",
+        "UPDATE events SET outcome = '[]' WHERE number = 2",
+        """UPDATE events SET outcome = '{"kind": "roll", "effects": 3}' WHERE number = 2""",
+        """UPDATE events SET outcome = '{"kind": "undo", "undoes": 77}' WHERE number = 2""",
+        "DELETE FROM events WHERE number = 2",
+    ],
+)
+def test_a_damaged_game_is_named_and_left_alone_and_the_others_open(store, harm):
+    store.append(1, 1, "now", 0, [ROLL], None)
+    tamper(store, harm)
+    before = rows(store, 1)
+    with pytest.raises(DamagedGameError, match="Game 1 is damaged"):
         store.events(1)
+    other = begin(store, ROLL)
+    assert [game.number for game in store.games()] == [other, 1]
+    assert store.events(store.latest_game("table"))[0].outcome == ROLL
+    assert rows(store, 1) == before
 
 
 def test_a_file_that_is_no_database_is_left_as_it_is(tmp_path):
@@ -63,3 +96,69 @@ def test_a_file_that_is_no_database_is_left_as_it_is(tmp_path):
     with pytest.raises(StoreError, match="--data"):
         Store(tmp_path)
     assert path.read_bytes() == b"not a database" * 100
+
+
+def test_the_list_follows_a_game_without_reading_it(store):
+    document = {"side": [{"name": "Red"}], "unit": [{"side": "red"}, {"side": "Blue"}, {}]}
+    play(store, 1, Outcome("edit", {"table": {"document": document}, "turn": 3}))
+    (game,) = store.games()
+    assert (game.name, game.sides, game.turn) == ("First", ("Red", "Blue"), 3)
+    assert (game.started, game.played) == ("then", "now")
+
+
+def test_a_table_opens_with_the_game_chosen_last_that_is_not_in_the_bin(store):
+    second = begin(store, ROLL)
+    store.choose(1)
+    assert store.latest_game("table") == 1
+    store.set_deleted(1, deleted=True)
+    assert store.latest_game("table") == second
+    store.set_deleted(1, deleted=False)
+    assert store.latest_game("table") == 1
+
+
+def test_only_a_deleted_game_is_erased_and_its_number_is_never_used_again(store):
+    store.put_picture(1, "dispute/a", JPEG)
+    with pytest.raises(RefusedError, match="Delete it first"):
+        store.erase(1)
+    store.set_deleted(1, deleted=True)
+    store.erase(1)
+    with pytest.raises(UnknownError, match="no game 1"):
+        store.events(1)
+    assert (rows(store, 1), store.pictures(1), begin(store, ROLL)) == ([], [], 2)
+
+
+def test_pictures_are_kept_replaced_and_dropped(store):
+    store.put_picture(1, "moment/a", b"", {"format": 1})
+    store.put_picture(1, "dispute/b", JPEG)
+    store.put_picture(1, "moment/a", JPEG + b"2", [2])
+    assert store.pictures(1) == [("dispute/b", len(JPEG)), ("moment/a", len(JPEG) + 1)]
+    assert store.picture(1, "moment/a") == (JPEG + b"2", [2])
+    store.drop_picture(1, "moment/a")
+    assert store.picture(1, "moment/a") is None
+    with pytest.raises(BadInputError, match="not a JPEG"):
+        store.put_picture(1, "dispute/c", b"<svg/>")
+
+
+def test_kept_facts_follow_play_undo_and_redo_within_their_rule_set(store):
+    play(store, 1, Outcome("win", {"kept/wins": 1, "score": 5}, "A win."))
+    record = play(store, 1, Outcome("win", {"kept/wins": 2, "kept/cup": "Red"}, "The cup."))
+    assert (store.kept("measure"), store.kept("other")) == ({"kept/wins": 2, "kept/cup": "Red"}, {})
+    record = play(store, 1, record.undoing())
+    assert store.kept("measure") == {"kept/wins": 1}
+    play(store, 1, record.redoing())
+    assert store.kept("measure") == {"kept/wins": 2, "kept/cup": "Red"}
+
+
+def test_an_undo_in_an_old_game_leaves_what_a_later_game_has_kept(store):
+    old = play(store, 1, Outcome("win", {"kept/wins": 1}, "A win."))
+    later = begin(store, Outcome("open", store.kept("measure")))
+    play(store, later, Outcome("win", {"kept/wins": 2}, "Another."))
+    assert "kept/wins" not in play(store, 1, old.undoing()).facts
+    assert store.kept("measure") == {"kept/wins": 2}
+
+
+def test_an_import_keeps_its_numbers_and_leaves_the_kept_facts_alone(store):
+    events = [Event(900, "then", 0, Outcome("open", {"kept/wins": 9}))]
+    game = store.import_game("Theirs", "measure", events, [])
+    assert (store.events(game), store.kept("measure")) == (events, {})
+    assert (play(store, game, ROLL).version, play(store, 1, ROLL).version) == (901, 3)

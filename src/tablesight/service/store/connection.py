@@ -2,8 +2,9 @@
 
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from importlib import resources
 from pathlib import Path
 
@@ -16,6 +17,7 @@ _CURES = {
     sqlite3.SQLITE_CORRUPT: "The data folder is damaged. Restore a backup, or choose another with --data.",
 }
 _CURE = "Check that the data folder's disk has room and can be written to, then try again."
+_WAITS = (0.02, 0.1, 0.5)
 
 
 class Connection:
@@ -61,10 +63,9 @@ class Connection:
             )
         if 0 < applied < len(migrations):
             self._back_up(applied)
+        self._use_wal()
         # With NORMAL, a power cut can lose a roll that was already shown.
-        self._db.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;"
-        )
+        self._db.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")
         for number, script in enumerate(migrations[applied:], applied + 1):
             with self._db as db:
                 db.execute("BEGIN IMMEDIATE")
@@ -73,6 +74,15 @@ class Connection:
                     for statement in _statements(script):
                         db.execute(statement)
                     db.execute(f"PRAGMA user_version = {number}")
+
+    def _use_wal(self) -> None:
+        """Of two that ask at the same moment, SQLite refuses one without waiting."""
+        for wait in _WAITS:
+            with suppress(sqlite3.OperationalError):
+                self._db.execute("PRAGMA journal_mode = WAL")
+                return
+            time.sleep(wait)
+        self._db.execute("PRAGMA journal_mode = WAL")
 
     def _format(self) -> int:
         return int(self._db.execute("PRAGMA user_version").fetchone()[0])

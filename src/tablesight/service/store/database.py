@@ -10,6 +10,7 @@ from typing import Any, cast
 
 from platformdirs import user_data_path
 
+from tablesight.rules import facts
 from tablesight.rules.board import RefusedError, UnknownError
 from tablesight.rules.record import Event, Outcome
 from tablesight.service.store.connection import Connection
@@ -40,7 +41,7 @@ class SavedGame:
     turn: int
     version: int
     deleted: bool
-    sides: Sequence[str]
+    sides: tuple[str, ...]
 
 
 class Store:
@@ -101,8 +102,8 @@ class Store:
         outcomes: Sequence[Outcome],
         action_id: str | None,
         *,
-        rules: str = "",
-        name: str = "",
+        rules: str,
+        name: str,
     ) -> int:
         with self._transaction(write=True) as db:
             game = _add_game(db, table_key, name, rules, time)
@@ -209,9 +210,9 @@ def _game(db: sqlite3.Connection, game: int) -> SavedGame:
 def _saved(row: Sequence[Any]) -> SavedGame:
     *plain, deleted, sides = row
     try:
-        names = [str(name) for name in json.loads(sides)]
+        names = tuple(str(name) for name in json.loads(sides))
     except (ValueError, TypeError):
-        names = []
+        names = ()
     columns: list[Any] = [*plain, bool(deleted), names]
     return SavedGame(*columns)
 
@@ -280,5 +281,5 @@ def _keep(db: sqlite3.Connection, game: SavedGame, outcome: Outcome) -> None:
              ON CONFLICT (rules, name) DO UPDATE SET value = excluded.value, game = excluded.game
              WHERE value != excluded.value AND (? OR game = excluded.game)"""
     for name, value in outcome.effects.items():
-        if name.startswith("kept/"):
+        if name.startswith(facts.KEPT):
             db.execute(sql, (game.rules, name, json.dumps(value), game.number, is_news))

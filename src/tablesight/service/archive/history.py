@@ -1,0 +1,128 @@
+"""A saved game read back from its events, as one viewer may know it."""
+
+import logging
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+
+from tablesight.errors import BadInputError
+from tablesight.rules import facts
+from tablesight.rules.board import Board
+from tablesight.rules.catalogue import rule_set
+from tablesight.rules.record import Entry, Event, Record
+from tablesight.rules.words import lengths_in
+from tablesight.service.archive.boards import MALFORMED, Boards
+from tablesight.service.live.concealment import Secrets
+from tablesight.service.store.database import SavedGame, Store, damaged
+
+CARD = "dispute/"
+"""How the name of a dispute's picture starts. No other picture of a game is safe to show."""
+
+
+@dataclass(frozen=True)
+class Step:
+    """An entry that stands: it is not undone, and is no undo or redo."""
+
+    event: Event
+    settled: int
+    """The game's version once the silent events after it are in, such as the camera's first look."""
+
+
+class History:
+    """Unless the viewer `sees_all`, it leaves out each unit that is hidden now, or was at the time."""
+
+    def __init__(self, store: Store, game: SavedGame, *, sees_all: bool = False) -> None:
+        self._store, self._sees_all = store, sees_all
+        self._events = store.events(game.number)
+        self.game = replace(game, version=self._events[-1].number)
+        self.first_version = self._events[0].number
+        self._record, self._boards = Record(self._events), Boards()
+        with self._explained():
+            self._whole = self._boards.of(self._record)
+            self.rules = rule_set(self._whole.table.rules)
+            self.last = self._concealed(self._whole)
+        self.pieces = {piece.id: piece for piece in self.last.table.pieces}
+        self.sides = [side.name for side in self.last.table.sides]
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """For work on its facts, which may have come from anywhere."""
+        with lengths_in(self.last.table.units), self._explained():
+            yield
+
+    @cached_property
+    def log(self) -> list[Entry]:
+        """Oldest first."""
+        entries = list(self._record.log())[::-1]
+        if self._sees_all:
+            return entries
+        then, now, table = self._hidden_after(), self._whole.hidden, self._whole.table
+        return [
+            entry
+            for hidden, run in groupby(entries, lambda entry: then[entry.event.number])
+            for entry in Secrets.among(table, hidden | now).entries(run)
+        ]
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        settled, until = {}, self.game.version
+        for event in reversed(self._events):
+            settled[event.number] = until
+            if event.outcome.text is not None or event.outcome.thread is not None:
+                until = event.number - 1
+        events = (entry.event for entry in self.log if not entry.undone)
+        return [Step(e, settled[e.number]) for e in events if e.outcome.kind not in ("undo", "redo")]
+
+    def walk(self) -> Iterator[tuple[int, Record]]:
+        """Every event's number, with the record as it was just before. The record conceals nothing."""
+        record = Record()
+        for event in self._events:
+            yield event.number, record
+            record.apply(event)
+
+    def boards(self, versions: Collection[int]) -> dict[int, Board]:
+        """The table at each of these versions, from one pass over the game."""
+        wanted, found = sorted(versions, reverse=True), {}
+        for number, record in self.walk():
+            while wanted and wanted[-1] < number:
+                found[wanted.pop()] = self._concealed(self._boards.of(record))
+            if not wanted:
+                break
+        return found | dict.fromkeys(wanted, self.last)
+
+    def card(self, event: Event) -> bytes | None:
+        """The JPEG of a dispute."""
+        name = card_name(event)
+        picture = self._store.picture(self.game.number, name) if name else None
+        return picture[0] if picture else None
+
+    def _concealed(self, board: Board) -> Board:
+        if self._sees_all:
+            return board
+        return Secrets.among(board.table, board.hidden | self._whole.hidden).board(board)
+
+    def _hidden_after(self) -> dict[int, frozenset[str]]:
+        """The units that each event left hidden, by its number."""
+        board, hidden = Board(self._whole.table, {}), {}
+        for event in self._events:
+            effects = event.outcome.effects.items()
+            if news := {n: value for n, value in effects if n.startswith((facts.HIDDEN, facts.out("")))}:
+                known = {n: value for n, value in {**board.facts, **news}.items() if value is not None}
+                board = replace(board, facts=known)
+            hidden[event.number] = board.hidden
+        return hidden
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except (*MALFORMED, BadInputError) as error:
+            logging.getLogger(__name__).debug("Game %d can't be read", self.game.number, exc_info=True)
+            raise damaged(self.game.number, "its events don't make a game") from error
+
+
+def card_name(event: Event) -> str | None:
+    name = event.outcome.details.get("picture")
+    return name if isinstance(name, str) and name.startswith(CARD) else None

@@ -1,0 +1,120 @@
+"""Checks a stranger's events before they are let into the store."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, StrictInt, TypeAdapter
+
+from tablesight.errors import BadInputError
+from tablesight.rules import facts, moving
+from tablesight.rules.catalogue import rule_set
+from tablesight.rules.record import Event, Outcome, Record
+from tablesight.service.archive.boards import MALFORMED, Boards
+from tablesight.service.store.events import check_sequence, outcome_text
+
+_FARTHEST = 100_000
+
+_Length = Annotated[float, Field(ge=-_FARTHEST, le=_FARTHEST)]
+_Side = Annotated[float, Field(gt=0, le=_FARTHEST)]
+_Turn = Annotated[StrictInt, Field(ge=0, le=1_000_000)]
+
+
+class _Line(BaseModel):
+    number: Annotated[StrictInt, Field(ge=1, le=2**48)]
+    time: Annotated[
+        AwareDatetime, Field(ge=datetime(2000, 1, 1, tzinfo=UTC), le=datetime(2999, 1, 1, tzinfo=UTC))
+    ]
+    turn: _Turn
+    outcome: Outcome
+
+
+class _Fact(BaseModel):
+    model_config = ConfigDict(strict=True)
+
+
+class _Seen(_Fact):
+    x: _Length
+    y: _Length
+    z: _Length
+    facing: _Length
+    error: _Length
+    facing_deviation: float
+
+
+class _Placed(_Seen):
+    by: facts.By
+
+
+class _Listing(_Fact):
+    id: Annotated[str, Field(pattern=r"^[a-z][0-9]{1,9}$")]
+    kind: Literal["unit", "terrain"]
+    name: str
+    tag: int | None
+    tag_at: list[float] | None
+    at: list[float] | None
+
+
+class _Named(_Fact):
+    name: str
+
+
+class _Document(_Fact):
+    camera: dict[str, Any] = {}
+    side: list[_Named] = []
+    unit: list[_Named] = []
+
+
+class _Table(_Fact):
+    document: _Document
+    pieces: list[_Listing]
+    former: list[_Listing]
+
+
+# By a fact's name, or by what its name starts with. A rule set's own facts are tried on the rules instead.
+_SHAPES: dict[str, TypeAdapter[Any]] = {
+    "table": TypeAdapter(_Table),
+    "turn": TypeAdapter(_Turn),
+    "size": TypeAdapter(tuple[_Side, _Side]),
+    facts.place_of(""): TypeAdapter(_Placed),
+    facts.seen_at(""): TypeAdapter(_Seen),
+}
+
+
+def vetted_event(text: str) -> Event:
+    """Raises `ValueError` if it is no event."""
+    line = _Line.model_validate_json(text)
+    outcome_text(line.outcome)  # which refuses NaN and infinity
+    for name, value in line.outcome.effects.items():
+        shape = _SHAPES.get("".join(name.partition("/")[:2]))
+        if shape and value is not None:
+            shape.validate_python(value)
+    if table := line.outcome.effects.get("table"):
+        # The only path that a table can hold, and it names a file on somebody else's disk.
+        table["document"].get("camera", {}).pop("lens", None)
+    time = line.time.astimezone(UTC).isoformat(timespec="seconds")
+    return Event(line.number, time, line.turn, line.outcome)
+
+
+def vetted_rules(events: Sequence[Event]) -> str:
+    """The name of the game's rules, once they have shown that they can play on from its last event."""
+    try:
+        check_sequence(events)
+        board = Boards().of(Record(events))
+        rules = rule_set(board.table.rules)
+        for ask in (
+            rules.headline,
+            rules.status,
+            rules.sheets,
+            rules.overlays,
+            rules.prompts,
+            rules.turn_offer,
+        ):
+            ask(board)
+        moving.questions(board, rules)
+        for unit in board.units:
+            rules.card(board, unit.piece)
+            rules.badges(board, unit.piece)
+    except MALFORMED:
+        raise BadInputError("It is damaged: its events don't make a game. Export the game again.") from None
+    return board.table.rules

@@ -1,0 +1,38 @@
+"""`tablesight export`: a whole game as one file, or its log."""
+
+from pathlib import Path
+
+import click
+
+from tablesight.service.archive.naming import file_name
+from tablesight.service.cli.games import data_option, game_argument, opened
+from tablesight.service.cli.output import plain
+from tablesight.service.cli.saving import save
+
+
+@click.command()
+@game_argument
+@click.option("--out", type=click.Path(path_type=Path), help="By default, it is named after the game.")
+@click.option(
+    "--format",
+    "kind",
+    type=click.Choice(["game", "csv", "json"], case_sensitive=False),
+    help="The whole game with its pictures, or only its log. By default, as --out ends, or else game.",
+)
+@data_option
+def export(number: int | None, out: Path | None, kind: str | None, data: Path | None) -> None:
+    """Write a game, or the last one, to a file."""
+    # `tablesight --help` loads this module too, and shouldn't wait for the rules.
+    from tablesight.service.archive.bundle import SUFFIX, export_game
+    from tablesight.service.archive.history import History
+    from tablesight.service.archive.logs import log_csv, log_json
+
+    kind = kind or (out.suffix.lower().removeprefix(".") if out else "game")
+    with opened(data, number) as (store, game):
+        if write_log := {"csv": log_csv, "json": log_json}.get(kind):
+            contents, ending = write_log(History(store, game)), f".{kind}"
+        else:
+            contents, ending = export_game(store, game.number), SUFFIX
+        out = out or Path(file_name(game, ending))
+        save(out, contents, "export", [store.path])
+    click.echo(f"Wrote {plain(str(out))}.")

@@ -1,0 +1,52 @@
+"""`tablesight games`: the saved games, and what the commands that read one share."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import click
+
+from tablesight.rules.board import UnknownError
+from tablesight.service.archive.naming import local, summary
+from tablesight.service.cli.output import json_option, print_json, print_table
+from tablesight.service.store.database import SavedGame, Store
+
+data_option = click.option(
+    "--data", type=click.Path(path_type=Path), help="The folder that games are kept in."
+)
+game_argument = click.argument("number", metavar="[GAME]", type=click.IntRange(1, 2**62), required=False)
+
+
+@click.command()
+@click.option("--deleted", is_flag=True, help="List the games in the bin instead.")
+@data_option
+@json_option
+def games(deleted: bool, data: Path | None, as_json: bool) -> None:
+    """List the saved games, the last played first."""
+    with closing(Store(data)) as store:
+        listed = [game for game in store.games() if game.deleted == deleted]
+    if as_json:
+        print_json({"games": [summary(game) for game in listed]})
+    elif not listed:
+        click.echo("The bin is empty." if deleted else "There are no saved games yet.")
+    else:
+        columns = ("Game", "Name", "Sides", "Rules", "Turn", "Last played")
+        print_table("The bin" if deleted else "Saved games", columns, map(_row, listed))
+
+
+@contextmanager
+def opened(data: Path | None, number: int | None) -> Iterator[tuple[Store, SavedGame]]:
+    """The game of that number, or the one that was played last."""
+    with closing(Store(data)) as store:
+        game = store.game(number) if number else next((g for g in store.games() if not g.deleted), None)
+        if game is None:
+            raise UnknownError(
+                f"There are no saved games in {store.path.parent}. "
+                "Play one, or choose another folder with --data."
+            )
+        yield store, game
+
+
+def _row(game: SavedGame) -> list[str]:
+    played = f"{local(game.played):%Y-%m-%d %H:%M}"
+    return [str(game.number), game.name, ", ".join(game.sides), game.rules, str(game.turn), played]

@@ -1,0 +1,87 @@
+"""Each side's list, with what became of every unit, and the game's honours."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tablesight.rules.answers import Stat
+from tablesight.rules.words import inches, listed
+from tablesight.service.archive.history import History
+from tablesight.service.report.chronicle import Casualty, Chronicle
+from tablesight.service.report.luck import Roll
+
+# Only a success against worse odds than these is worth a mention.
+_LONG_ODDS = 0.4
+
+
+@dataclass(frozen=True)
+class Soldier:
+    name: str
+    card: Sequence[Stat]
+    cost: float | None
+    kills: int
+    fate: str
+    lost: bool
+
+
+@dataclass(frozen=True)
+class Army:
+    side: str
+    cost: float | None
+    units: Sequence[Soldier]
+
+    @property
+    def left(self) -> list[Soldier]:
+        return [unit for unit in self.units if not unit.lost]
+
+
+@dataclass(frozen=True)
+class Honour:
+    title: str
+    holder: str
+    why: str
+
+
+def armies(history: History, story: Chronicle) -> list[Army]:
+    rules, last = history.rules, history.last
+    priced = rules.army(last.table)
+    costs, totals = {u.name: u.cost for u in priced.units}, {s.name: s.cost for s in priced.sides}
+    kills, fell = _kills(story), {casualty.unit.id: casualty.turn for casualty in story.casualties}
+    fresh = {piece.id: piece for piece in story.opening.table.pieces}
+    units: dict[str, list[Soldier]] = {side: [] for side in history.sides}
+    for unit in (piece for piece in last.table.pieces if piece.kind == "unit"):
+        # As it took the field, before any wounds.
+        card = rules.card(story.opening, fresh[unit.id]) if unit.id in fresh else rules.card(last, unit)
+        lost = last.is_out(unit.id)
+        fate = (f"Fell in turn {fell[unit.id]}" if fell.get(unit.id) else "Out") if lost else "Standing"
+        units[unit.side].append(Soldier(unit.name, card, costs.get(unit.name), kills[unit.id], fate, lost))
+    return [Army(side, totals.get(side), soldiers) for side, soldiers in units.items() if soldiers]
+
+
+def honours(history: History, story: Chronicle, rolls: Sequence[Roll]) -> Iterator[Honour]:
+    if first := next((casualty for casualty in story.casualties if _is_kill(casualty)), None):
+        assert first.by
+        yield Honour("First blood", first.by.name, f"{first.unit.name} fell in turn {first.turn}")
+    kills = _kills(story)
+    if (most := max(kills.values(), default=0)) > 1:
+        names = [history.pieces[id_].name for id_, count in kills.items() if count == most]
+        yield Honour("Deadliest", listed(names), f"{most} kills{' each' if len(names) > 1 else ''}")
+    hits = [(deed.shot.distance, deed.shot) for deed in story.deeds if deed.shot and deed.shot.hit]
+    if measured := [(distance, shot) for distance, shot in hits if distance]:
+        distance, shot = max(measured, key=lambda pair: pair[0])
+        yield Honour("Longest hit", shot.attacker.name, f"{shot.target.name}, at {inches(distance)}")
+    roll = min((roll for roll in rolls if roll.success), key=lambda roll: roll.chance, default=None)
+    if roll and roll.chance < _LONG_ODDS:
+        involved = (history.pieces[id_] for id_ in roll.event.outcome.pieces if id_ in history.pieces)
+        holder = next((piece.name for piece in involved if piece.side == roll.side), roll.side)
+        why = f"A {max(roll.chance, 0.01):.0%} chance came off in turn {roll.event.turn}"
+        yield Honour("Against the odds", holder, why)
+
+
+def _is_kill(casualty: Casualty) -> bool:
+    """A stray shot at a friend earns nothing."""
+    return casualty.by is not None and (casualty.by.side != casualty.unit.side or not casualty.by.side)
+
+
+def _kills(story: Chronicle) -> Counter[str]:
+    return Counter(each.by.id for each in story.casualties if each.by and _is_kill(each))

@@ -1,0 +1,111 @@
+"""The battle report: one HTML file that needs nothing else, and runs no script."""
+
+import base64
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from importlib import resources
+from itertools import cycle, pairwise
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from tablesight.rules.common import turn_begins
+from tablesight.rules.record import Event
+from tablesight.rules.words import figure
+from tablesight.service.archive.history import History
+from tablesight.service.archive.naming import local
+from tablesight.service.report.armies import armies, honours
+from tablesight.service.report.chronicle import Deed, Turn, chronicle
+from tablesight.service.report.luck import Luck, luck_of, rolls_of
+from tablesight.service.report.maps import Map, turn_map
+
+POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
+"""Its Content-Security-Policy."""
+
+# The page's own side colours, in its order. The style sheet has darker inks of each, for paper.
+_COLOURS = ("red", "blue", "purple", "orange", "green", "pink", "yellow", "white")
+# Seconds. A longer silence is a break, and no part of the playing time.
+_LONGEST_THOUGHT = 20 * 60
+_MOST_BARS = 41
+
+_PAGES = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+@dataclass(frozen=True)
+class _Dispute:
+    event: Event
+    picture: str | None
+
+
+def battle_report(history: History) -> bytes:
+    with history.reading():
+        story, rules, last = chronicle(history), history.rules, history.last
+        events = [deed.event for deed in story.deeds]
+        rolls, started = rolls_of(events), local(history.game.started)
+        page = _PAGES.get_template("report.html").render(
+            policy=POLICY,
+            style=(resources.files(__package__) / "templates" / "report.css").read_text(encoding="utf-8"),
+            name=history.game.name,
+            rules=rules.title,
+            date=f"{started.day} {started:%B %Y}",
+            size=" \N{MULTIPLICATION SIGN} ".join(map(figure, last.table.size)),
+            minutes=_minutes(events),
+            headline=rules.headline(last),
+            turn=last.turn,
+            colours=_colours(history.sides),
+            armies=armies(history, story),
+            honours=list(honours(history, story, rolls)),
+            story=story,
+            opening=turn_map(story.opening, story.opening, (), rules.overlays(story.opening)),
+            turns=[(turn, _map(history, turn), _told(turn)) for turn in story.turns],
+            disputes=[_dispute(history, event) for event in events if event.outcome.kind == "dispute"],
+            luck=[(luck, _bars(luck)) for luck in luck_of(history.sides, rolls)],
+            sheets=[sheet for sheet in rules.sheets(last) if sheet.rows and not sheet.for_master],
+        )
+        return page.encode(errors="replace")
+
+
+def _told(turn: Turn) -> list[Deed]:
+    """Its heading already says that it begins."""
+    return [deed for deed in turn.deeds if deed.event.outcome.text != turn_begins(turn.number).text]
+
+
+def _map(history: History, turn: Turn) -> Map | None:
+    if turn.boards is None:
+        return None
+    start, end = turn.boards
+    return turn_map(start, end, turn.deeds, history.rules.overlays(end))
+
+
+def _dispute(history: History, event: Event) -> _Dispute:
+    jpeg = history.card(event)
+    return _Dispute(event, f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}" if jpeg else None)
+
+
+def _minutes(events: Sequence[Event]) -> int:
+    times = (datetime.fromisoformat(event.time) for event in events)
+    gaps = ((later - earlier).total_seconds() for earlier, later in pairwise(times))
+    return round(sum(gap for gap in gaps if 0 < gap <= _LONGEST_THOUGHT) / 60)
+
+
+def _colours(sides: Sequence[str]) -> dict[str, str]:
+    """A side that is named after a colour gets it, and the others share out the rest."""
+    named = {side: next((c for c in _COLOURS if c in re.split(r"\W+", side.lower())), None) for side in sides}
+    spare = cycle([colour for colour in _COLOURS if colour not in named.values()] or _COLOURS)
+    return {side: colour or (next(spare) if side else "white") for side, colour in named.items()}
+
+
+def _bars(luck: Luck) -> list[tuple[int, float]]:
+    """Each number of successes that is worth drawing, and its height from 0 to 1."""
+    odds, top = luck.odds, max(luck.odds)
+    worth = [count for count, chance in enumerate(odds) if chance > top / 200 or count == luck.got]
+    step = (worth[-1] - worth[0]) // _MOST_BARS + 1
+    counts = (count for count in range(worth[0], worth[-1] + 1) if (count - luck.got) % step == 0)
+    return [(count, odds[count] / top) for count in counts]

@@ -1,0 +1,143 @@
+"""A game's entries gathered into turns, with its moves, shots and casualties."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any
+
+from tablesight.rules import facts
+from tablesight.rules.board import Board
+from tablesight.rules.record import Event, Outcome
+from tablesight.service.archive.history import History, Step
+from tablesight.tabletop.pieces import Piece
+from tablesight.tabletop.shapes import Point
+
+MOST_MAPS = 100
+
+
+@dataclass(frozen=True)
+class Shot:
+    attacker: Piece
+    target: Piece
+    start: Point
+    end: Point
+    hit: bool
+    distance: float | None
+
+
+@dataclass(frozen=True)
+class Casualty:
+    unit: Piece
+    turn: int
+    by: Piece | None
+    place: Mapping[str, Any] | None
+    """Its `place` fact as it fell."""
+
+
+@dataclass(frozen=True)
+class Deed:
+    """An entry that stands, and what a map can show of it."""
+
+    event: Event
+    actor: Piece | None
+    routes: Mapping[str, Sequence[Point]]
+    shot: Shot | None
+    casualties: list[Casualty]
+
+
+@dataclass(frozen=True)
+class Turn:
+    number: int
+    deeds: Sequence[Deed]
+    boards: tuple[Board, Board] | None
+    """As it began and as it ended, unless the game has too many turns to draw."""
+
+
+@dataclass(frozen=True)
+class Chronicle:
+    opening: Board
+    preamble: Sequence[Deed]
+    """What happened before the first turn."""
+    turns: Sequence[Turn]
+    deeds: Sequence[Deed]
+    casualties: Sequence[Casualty]
+
+
+def chronicle(history: History) -> Chronicle:
+    deeds = _deeds(history)
+    by_number = {deed.event.number: deed for deed in deeds}
+    groups = [list(steps) for turn, steps in groupby(history.steps, lambda step: step.event.turn) if turn]
+    ends = [*(steps[0].event.number - 1 for steps in groups[1:]), history.game.version]
+    spans = [(steps[0].settled, end) for steps, end in zip(groups[:MOST_MAPS], ends, strict=False)]
+    boards = history.boards({version for span in spans for version in span})
+
+    def turn(index: int, steps: Sequence[Step]) -> Turn:
+        drawn = (boards[spans[index][0]], boards[spans[index][1]]) if index < len(spans) else None
+        return Turn(steps[0].event.turn, [by_number[step.event.number] for step in steps], drawn)
+
+    return Chronicle(
+        boards[spans[0][0]] if spans else history.last,
+        [deed for deed in deeds if not deed.event.turn],
+        [turn(index, steps) for index, steps in enumerate(groups)],
+        deeds,
+        [casualty for deed in deeds for casualty in deed.casualties],
+    )
+
+
+def deed_of(event: Event, pieces: Mapping[str, Piece], known: Mapping[str, Any]) -> Deed:
+    """`known` is the facts from just before it."""
+    outcome = event.outcome
+    actor = pieces.get(outcome.pieces[0]) if outcome.pieces else None
+    attacker = actor if outcome.kind == "attack" else None
+    casualties = [
+        Casualty(unit, event.turn, None if unit is attacker else attacker, known.get(facts.place_of(unit.id)))
+        for id_, is_out in _about(outcome, facts.out(""))
+        if is_out and facts.out(id_) not in known and (unit := pieces.get(id_)) and unit.kind == "unit"
+    ]
+    routes = {
+        id_: [(x, y) for x, y in move["verdict"]["path"]]
+        for id_, move in _about(outcome, facts.move_of(""))
+        if move and id_ in pieces
+    }
+    return Deed(event, actor, routes, _shot(outcome, pieces, known) if attacker else None, casualties)
+
+
+def _deeds(history: History) -> list[Deed]:
+    standing = {step.event.number: step.event for step in history.steps}
+    deeds: list[Deed] = []
+    fallen: dict[str, list[Casualty]] = {}
+    for number, record in history.walk():
+        if (event := standing.get(number)) is None:
+            continue
+        deed = deed_of(event, history.pieces, record.facts)
+        deeds.append(deed)
+        for casualty in deed.casualties:
+            fallen[casualty.unit.id] = deed.casualties
+        # A unit that the players bring back was never a casualty. One that the rules bring back was.
+        for id_ in event.outcome.pieces if event.outcome.kind == "restore" else ():
+            listed = fallen.pop(id_, [])
+            listed[:] = [casualty for casualty in listed if casualty.unit.id != id_]
+    return deeds
+
+
+def _about(outcome: Outcome, prefix: str) -> Iterator[tuple[str, Any]]:
+    """Each piece's id and its new value, for the facts of one family."""
+    return ((n.removeprefix(prefix), value) for n, value in outcome.effects.items() if n.startswith(prefix))
+
+
+def _shot(outcome: Outcome, pieces: Mapping[str, Piece], known: Mapping[str, Any]) -> Shot | None:
+    if len(outcome.pieces) < 2 or outcome.pieces[1] not in pieces:
+        return None
+    attacker, target = (pieces[id_] for id_ in outcome.pieces[:2])
+    start, end = _spot(attacker, known), _spot(target, known)
+    if start is None or end is None:
+        return None
+    own = (roll for roll in outcome.details.get("luck", ()) if roll["side"] == attacker.side)
+    hit = bool(outcome.effects.get(facts.out(target.id))) or any(roll["success"] for roll in own)
+    return Shot(attacker, target, start, end, hit, (outcome.details.get("verdict") or {}).get("distance"))
+
+
+def _spot(piece: Piece, known: Mapping[str, Any]) -> Point | None:
+    if stored := known.get(facts.place_of(piece.id)):
+        return stored["x"], stored["y"]
+    return piece.at.xy if piece.at else None

@@ -1,0 +1,219 @@
+"""A turn's map, as shapes for the report's SVG. Its units are thousandths of the table's longer side."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import shapely
+
+from tablesight.rules import facts
+from tablesight.rules.answers import Line, Overlay, rings_of
+from tablesight.rules.board import Board
+from tablesight.rules.words import figure, shown
+from tablesight.service.report.chronicle import Casualty, Deed, Shot
+from tablesight.service.report.labels import Box, Labels
+from tablesight.tabletop.pieces import Piece, Standing
+from tablesight.tabletop.shapes import Point
+
+_SIDE = 1000
+_LETTER = (8.4, 17.0)
+_LONGEST_LABEL = 20
+_BADGE = (24.0, 24.0)
+# Beyond these, names and numbers would bury the map. The turn's text still has them all.
+_MOST_NAMES = 60
+_MOST_NUMBERS = 60
+_SHORTEST_MOVE = 0.3
+_SCENERY = {"zone", "solid", "soft", "objective", "grid", "wall", "low-wall"}
+
+
+@dataclass(frozen=True)
+class Mark:
+    look: str
+    path: str
+    side: str | None = None
+
+
+@dataclass(frozen=True)
+class Label:
+    look: str
+    text: str
+    at: Point
+    side: str | None = None
+
+
+@dataclass
+class Map:
+    width: float
+    height: float
+    marks: list[Mark] = field(default_factory=list)
+    """Lowest first."""
+    labels: list[Label] = field(default_factory=list)
+    numbers: dict[int, int] = field(default_factory=dict)
+    """The number that each shot has on the map, by its event's."""
+    scale: str = ""
+    """What one square of its grid is."""
+
+
+def turn_map(start: Board, end: Board, deeds: Sequence[Deed], scenery: Iterable[Overlay]) -> Map:
+    sheet = _Sheet(end)
+    sheet.ground(scenery)
+    fallen = [(each, at) for deed in deeds for each in deed.casualties if (at := _where_it_fell(each))]
+    figures = {at.piece.id: at for _, at in fallen} | {unit.piece.id: unit for unit in end.units}
+    routes = {id_: route for deed in deeds for id_, route in deed.routes.items()}
+    for id_, unit in figures.items():
+        if before := start.standings.get(id_):
+            sheet.move(before, unit, routes.get(id_))
+    for id_, unit in figures.items():
+        sheet.unit(unit, fallen=id_ not in end.standings)
+    shots = {deed.event.number: deed.shot for deed in deeds if deed.shot}
+    sheet.shots(shots)
+    sheet.names(list(figures.values()))
+    return sheet.map
+
+
+def _where_it_fell(casualty: Casualty) -> Standing | None:
+    place = facts.load_place(casualty.place) if casualty.place else casualty.unit.at
+    return Standing(casualty.unit, place) if place else None
+
+
+class _Sheet:
+    def __init__(self, board: Board) -> None:
+        self._board = board
+        width, depth = board.table.size
+        self._scale = _SIDE / max(width, depth)
+        self.map = Map(round(width * self._scale, 1), round(depth * self._scale, 1))
+        self._labels = Labels(self.map.width, self.map.height)
+
+    def ground(self, scenery: Iterable[Overlay]) -> None:
+        drawn = [overlay for overlay in scenery if overlay.style in _SCENERY]
+        if not any(overlay.style == "grid" for overlay in drawn):
+            self._grid()
+        for each in self._board.terrain:
+            self._mark(f"terrain {_terrain_look(each.piece)}", self._area(each.outline))
+        for overlay in drawn:
+            path = self._line(overlay.points) if isinstance(overlay, Line) else self._area(overlay.geometry)
+            self._mark(f"scenery {overlay.style}", path)
+
+    def move(self, before: Standing, after: Standing, route: Sequence[Point] | None) -> None:
+        if math.dist(before.place.xy, after.place.xy) < _SHORTEST_MOVE:
+            return
+        side = after.piece.side
+        # A rule set with moves of its own leaves no route, and a unit may have moved more than once.
+        points = [before.place.xy, *(route or ()), after.place.xy]
+        self._mark("start", self._area(before.outline), side)
+        self._mark("route", self._line(points), side)
+
+    def unit(self, unit: Standing, *, fallen: bool) -> None:
+        side, box = unit.piece.side, self._box(unit)
+        self._labels.take(box)
+        self._mark("unit fallen" if fallen else "unit", self._area(unit.outline), side)
+        x, y = self._point(unit.place.xy)
+        size = max(min(box[2] - box[0], box[3] - box[1]) * 0.26, 3.5)
+        if fallen:
+            self._mark(
+                "cross",
+                f"M{x - size:.1f} {y - size:.1f}l{2 * size:.1f} {2 * size:.1f}"
+                f"m0 {-2 * size:.1f}l{-2 * size:.1f} {2 * size:.1f}",
+                side,
+            )
+        else:
+            self._mark("nose", _arrowhead((x, y), -math.radians(unit.place.facing), size * 1.5, lead=0.6))
+
+    def shots(self, shots: dict[int, Shot]) -> None:
+        lines = {number: self._flight(shot) for number, shot in shots.items()}
+        for number, (start, end) in lines.items():
+            shot = shots[number]
+            look, heading = "hit" if shot.hit else "miss", math.atan2(end[1] - start[1], end[0] - start[0])
+            self._mark(f"shot {look}", _path([start, end]))
+            self._mark(f"head {look}", _arrowhead(end, heading, 12, lead=0.15))
+        if len(lines) > _MOST_NUMBERS:
+            return
+        for count, (number, (start, end)) in enumerate(lines.items(), 1):
+            along = [_between(start, end, share) for share in (0.5, 0.35, 0.65, 0.2, 0.8)]
+            aside = [(x + dx, y + dy) for x, y in along[:1] for dx in (0, -20, 20) for dy in (-20, 20, 0)]
+            self.map.numbers[number] = count
+            at = self._labels.among([*along, *aside], _BADGE)
+            self._label("number", str(count), at, shots[number].attacker.side)
+        for start, end in lines.values():
+            self._labels.keep_off(start, end)
+
+    def names(self, units: Sequence[Standing]) -> None:
+        for unit in units if len(units) <= _MOST_NAMES else ():
+            name = _short(unit.piece.name)
+            look = "name" if unit.piece.id in self._board.standings else "name fallen"
+            self._label(look, name, self._labels.beside(self._box(unit), _size(name)), unit.piece.side)
+        for each in self._board.terrain[:_MOST_NAMES]:
+            name, at = _short(each.piece.name), self._point(each.outline.point_on_surface().coords[0][:2])
+            if self._labels.has_room(at, _size(name)):
+                self._label("place", name, self._labels.among([at], _size(name)))
+
+    def _grid(self) -> None:
+        width, depth = self._board.table.size
+        step = 6.0 if shown(1) == 1 else 10 / shown(1)
+        step *= math.ceil(max(width, depth) / step / 24)
+        lines = [[(i * step, 0.0), (i * step, depth)] for i in range(1, math.ceil(width / step))]
+        lines += [[(0.0, i * step), (width, i * step)] for i in range(1, math.ceil(depth / step))]
+        self._mark("scenery grid", "".join(map(self._line, lines)))
+        self.map.scale = figure(step)
+
+    def _flight(self, shot: Shot) -> tuple[Point, Point]:
+        """Stops short of both models, and keeps to its right so that an answering shot shows beside it."""
+        start, end = self._point(shot.start), self._point(shot.end)
+        length = math.dist(start, end) or 1.0
+        right = (start[1] - end[1]) / length * 4, (end[0] - start[0]) / length * 4
+        near, far = (min(self._girth(piece) / length, 0.35) for piece in (shot.attacker, shot.target))
+        (x1, y1), (x2, y2) = _between(start, end, near), _between(start, end, 1 - far)
+        return (x1 + right[0], y1 + right[1]), (x2 + right[0], y2 + right[1])
+
+    def _girth(self, piece: Piece) -> float:
+        reach = max(math.hypot(*point) for point in piece.shape.core)
+        return (0.7 * reach + piece.shape.radius) * self._scale
+
+    def _mark(self, look: str, path: str, side: str | None = None) -> None:
+        self.map.marks.append(Mark(look, path, side))
+
+    def _label(self, look: str, text: str, at: Point, side: str | None = None) -> None:
+        self.map.labels.append(Label(look, text, (round(at[0], 1), round(at[1], 1)), side))
+
+    def _point(self, point: Sequence[float]) -> Point:
+        return point[0] * self._scale, self.map.height - point[1] * self._scale
+
+    def _line(self, points: Iterable[Sequence[float]]) -> str:
+        return _path(map(self._point, points))
+
+    def _area(self, geometry: shapely.Geometry) -> str:
+        rings = rings_of(shapely.simplify(geometry, 0.25 / self._scale))
+        return "".join(f"{self._line(ring)}Z" for ring in rings)
+
+    def _box(self, standing: Standing) -> Box:
+        left, bottom, right, top = standing.outline.bounds
+        return *self._point((left, top)), *self._point((right, bottom))
+
+
+def _terrain_look(piece: Piece) -> str:
+    if not piece.blocks:
+        return "wood"
+    return "open" if piece.passable else "building"
+
+
+def _short(name: str) -> str:
+    return name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…"
+
+
+def _size(text: str) -> Point:
+    return len(text) * _LETTER[0] + 4, _LETTER[1]
+
+
+def _between(start: Point, end: Point, share: float) -> Point:
+    return start[0] + (end[0] - start[0]) * share, start[1] + (end[1] - start[1]) * share
+
+
+def _path(points: Iterable[Point]) -> str:
+    return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in points)
+
+
+def _arrowhead(at: Point, heading: float, length: float, lead: float) -> str:
+    """`lead` is the share of its length that lies ahead of `at`."""
+    cos, sin = math.cos(heading) * length, math.sin(heading) * length
+    corners = [(lead, 0.0), (lead - 1, 0.45), (lead - 1, -0.45)]
+    return _path((at[0] + a * cos - b * sin, at[1] + a * sin + b * cos) for a, b in corners) + "Z"

@@ -1,0 +1,58 @@
+"""The OpenAPI document: what flask-openapi finds in the routes, and the actions that it can't see."""
+
+from copy import deepcopy
+from functools import cache
+
+from flask_openapi.openapi import OpenAPI
+from pydantic.json_schema import models_json_schema
+
+from tablesight.rules.action import Request
+from tablesight.rules.catalogue import rule_set, rule_set_names
+from tablesight.service.answers import Json
+from tablesight.service.live.requests import request_kinds
+
+_SCHEMAS = "#/components/schemas/"
+
+
+def describe(app: OpenAPI) -> Json:
+    document: Json = deepcopy(app.api_doc)
+    components = document["components"]
+    actions, definitions = _actions()
+    components["schemas"] |= definitions
+    components["schemas"]["ActionBody"]["properties"]["action"] = {"anyOf": actions}
+    # The laptop needs no secret, which is what the empty choice says.
+    components["securitySchemes"] = {"secret": {"type": "http", "scheme": "bearer"}}
+    document["security"] = [{}, {"secret": []}]
+    failure = {"application/json": {"schema": {"$ref": f"{_SCHEMAS}Failure"}}}
+    for operations in document["paths"].values():
+        for operation in operations.values():
+            for schema in (parameter["schema"] for parameter in operation.get("parameters", ())):
+                # A length is typed as text, so its default is too.
+                if schema.get("type") == "string" and schema.get("default") is not None:
+                    schema["default"] = str(schema["default"])
+            operation["responses"] = {
+                "200": {"description": operation["summary"]},
+                "default": {"description": "A sentence with the cause and the cure", "content": failure},
+            }
+    return document
+
+
+@cache
+def _actions() -> tuple[list[Json], Json]:
+    """A reference to each action of each rule set, and the schemas that they lead to."""
+    users: dict[type[Request], list[str]] = {}
+    for name in rule_set_names():
+        for kind in request_kinds(rule_set(name)):
+            users.setdefault(kind, []).append(name)
+    # A prefix keeps them apart from the routes' own schemas.
+    found, whole = models_json_schema(
+        [(kind, "validation") for kind in users], ref_template=f"{_SCHEMAS}Action.{{model}}"
+    )
+    definitions = {f"Action.{name}": schema for name, schema in whole["$defs"].items()}
+    for (kind, _), reference in found.items():
+        assert issubclass(kind, Request)
+        schema = definitions[reference["$ref"].removeprefix(_SCHEMAS)]
+        schema["properties"] = {"type": {"const": kind.type}, **schema["properties"]}
+        schema["required"] = ["type", *schema.get("required", ())]
+        schema["x-rules"] = users[kind]
+    return list(found.values()), definitions

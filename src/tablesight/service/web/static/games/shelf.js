@@ -1,0 +1,164 @@
+// The list of saved games, and its bin.
+
+import { get, send, upload } from "../api/client.js";
+import { fileButton, openDialog } from "../ui/dialog.js";
+import { button, fill, html } from "../ui/dom.js";
+import { sideColour } from "../ui/sides.js";
+import { complain } from "../ui/toast.js";
+import { fileLinks, reportLink, titleOf, turnWords } from "./parts.js";
+
+const news = document.querySelector("#news");
+const bin = document.querySelector("#bin");
+
+export async function showShelf() {
+  const { games, open, role } = await get("/games");
+  const [kept, deleted] = [games.filter((game) => !game.deleted), games.filter((game) => game.deleted)];
+  document.title = "Saved games · Tablesight";
+  fill(
+    document.querySelector("#importing"),
+    role === "laptop" && fileButton("Import", ".tablesight,.zip", importGame, { "data-key": "import" }),
+  );
+  fill(
+    document.querySelector("#games"),
+    kept.length
+      ? html(
+          "ul",
+          { class: "stack" },
+          kept.map((game) => card(game, game.number === open, role)),
+        )
+      : html("p", { class: "faint" }, "No games yet. Every game is saved by itself as you play."),
+    role !== "laptop" && html("p", { class: "faint" }, "Earlier games are on the laptop."),
+  );
+  bin.hidden = !deleted.length;
+  fill(bin.querySelector("summary"), `Deleted games (${deleted.length})`);
+  fill(bin.querySelector("ul"), deleted.map(binned));
+}
+
+/** Changes something, shows the list again, and says what came of it. */
+async function change(request, telling) {
+  try {
+    const game = await request;
+    await showShelf();
+    fill(news, html("div", { class: "row" }, telling(game)));
+    news.focus();
+  } catch (error) {
+    fill(news);
+    complain(error);
+  }
+}
+
+const said = (text) => html("p", { class: "wide" }, text);
+
+function importGame(file) {
+  fill(news, html("div", { class: "row" }, said(`Importing ${file.name}…`)));
+  change(upload("POST", "/games", file), (game) => [
+    said(`Imported ${titleOf(game)} as game ${game.number}.`),
+    html("a", { class: "button", href: `#${game.number}` }, "Replay it"),
+  ]);
+}
+
+function remove(game) {
+  change(send("DELETE", `/games/${game.number}`), () => [
+    said(`Deleted game ${game.number}, ${titleOf(game)}.`),
+    button("Undo", () => restore(game)),
+  ]);
+}
+
+function restore(game) {
+  change(send("POST", `/games/${game.number}/restore`), () => said(`Game ${game.number} is back.`));
+}
+
+function resume(game) {
+  send("POST", `/games/${game.number}/resume`).then(() => location.assign("/"), complain);
+}
+
+function about(game, isOpen) {
+  const played = new Date(game.played).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+  const title = titleOf(game);
+  const facts = [`Game ${game.number}`, title !== game.name && game.name, game.title, turnWords(game.turn)];
+  return html(
+    "div",
+    { class: "about" },
+    html(
+      "h2",
+      {},
+      game.sides.map((side) => html("span", { class: "swatch", "--side": sideColour(side, game.sides) })),
+      title,
+    ),
+    html("p", { class: "faint" }, facts.filter(Boolean).join(" · ")),
+    html("p", { class: "faint" }, isOpen ? html("b", {}, "On the table now") : `Last played ${played}`),
+  );
+}
+
+function card(game, isOpen, role) {
+  return html(
+    "li",
+    { class: `game ${isOpen ? "open" : ""}`, "data-game": game.number },
+    about(game, isOpen),
+    html(
+      "div",
+      { class: "row" },
+      button(isOpen ? "Play on" : "Resume", () => (isOpen ? location.assign("/") : resume(game)), {
+        class: isOpen ? "primary" : null,
+      }),
+      html("a", { class: "button", href: `#${game.number}` }, "Replay"),
+      reportLink(game),
+      button("More", () => more(game, isOpen, role), { "data-key": `more ${game.number}` }),
+    ),
+  );
+}
+
+function more(game, isOpen, role) {
+  const name = html("input", { class: "wide", value: game.name, maxlength: 100, required: true });
+  const onsubmit = (event) => {
+    event.preventDefault();
+    dialog.close();
+    change(send("PUT", `/games/${game.number}/name`, { name: name.value }), (named) =>
+      said(`Game ${game.number} is now "${named.name}".`),
+    );
+  };
+  const deleting = () => {
+    dialog.close();
+    remove(game);
+  };
+  const dialog = openDialog(
+    titleOf(game),
+    fileLinks(game, role),
+    role === "laptop" && [
+      html(
+        "form",
+        { class: "row", onsubmit },
+        html("label", { class: "row wide" }, "Name", name),
+        html("button", {}, "Rename"),
+      ),
+      button("Delete", deleting, { disabled: isOpen }),
+      isOpen && html("p", { class: "faint" }, "The game on the table can't be deleted."),
+    ],
+  );
+}
+
+function binned(game) {
+  return html(
+    "li",
+    { class: "game", "data-game": game.number },
+    about(game, false),
+    html(
+      "div",
+      { class: "row" },
+      button("Restore", () => restore(game)),
+      button("Erase", () => confirmErasing(game)),
+    ),
+  );
+}
+
+function confirmErasing(game) {
+  const erase = () => {
+    dialog.close();
+    change(send("DELETE", `/games/${game.number}?for_good=true`), () => said(`Erased game ${game.number}.`));
+  };
+  const dialog = openDialog(
+    `Erase game ${game.number}?`,
+    html("p", {}, `${titleOf(game)} and its photographs will be gone. This can't be undone.`),
+    button("Erase for good", erase),
+  );
+}

@@ -1,0 +1,117 @@
+import json
+import random
+import zipfile
+from collections import Counter
+from contextlib import closing
+
+import pytest
+
+from tablesight.errors import BadInputError
+from tablesight.rules.record import Record
+from tablesight.service.archive import bundle
+from tablesight.service.archive.bundle import export_game, import_game
+from tablesight.service.store.database import Store
+from tests.service.archive.bundles import edited, fate, packed, spoilt, unpacked
+from tests.service.saved_games import TIME, save_duel
+
+
+@pytest.fixture
+def exported(store):
+    return export_game(store, save_duel(store))
+
+
+def refusal(store, data):
+    with pytest.raises(BadInputError, match=r"^theirs can't be imported") as caught:
+        import_game(store, data, "theirs")
+    assert len(store.games()) == 1
+    return str(caught.value)
+
+
+def test_a_game_arrives_whole_on_another_laptop_and_can_be_redone_there(store, tmp_path):
+    number = save_duel(store)
+    record = Record(store.events(number))
+    store.append(number, record.version, TIME, 2, [record.undoing()], None)
+    with closing(Store(tmp_path / "theirs")) as other:
+        save_duel(other)
+        copy = import_game(other, export_game(store, number), "game")
+        assert other.events(copy) == store.events(number)
+        assert other.pictures(copy) == store.pictures(number)
+        assert other.picture(copy, "moment/xyz") == store.picture(number, "moment/xyz")
+        assert (other.game(copy).name, other.game(copy).sides) == ("Club night", ("Red", "Blue"))
+        assert Record(other.events(copy)).redoing().text == "Redone: Brute is a casualty."
+        assert other.latest_game("table") == 1
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_game_that_was_saved_again_by_notepad_is_the_same_game(store, exported, encoding):
+    members = unpacked(exported)
+    for name in ("game.json", "events.jsonl"):
+        members[name] = members[name].decode().replace("\n", "\r\n").encode(encoding)
+    assert store.events(import_game(store, packed(members), "game")) == store.events(1)
+
+
+def test_a_later_format_is_refused_by_its_number(store, exported):
+    assert "format 2" in refusal(store, packed({"game.json": json.dumps({"format": 2, "new": []})}))
+
+
+def test_other_files_and_half_files_are_refused(store, exported):
+    for data in (b"", b"rules = 'measure'", exported[:-40], packed({"readme.txt": "Hello"})):
+        assert "not an exported game" in refusal(store, data)
+    members = unpacked(exported)
+    assert "game.json can't be read" in refusal(store, packed(members, zipfile.ZIP_BZIP2))
+    assert "not a JPEG" in refusal(store, packed(members | {"pictures/2.jpg": "<svg/>"}))
+    del members["pictures/2.jpg"]
+    assert "pictures/2.jpg can't be read" in refusal(store, packed(members))
+
+
+@pytest.mark.parametrize(
+    ("edit", "words"),
+    [
+        (lambda about, events: events[2]["outcome"]["effects"]["place/u1"].update(x=float("nan")), "line 3"),
+        (lambda about, events: events[1].update(time="tonight"), "line 2"),
+        (lambda about, events: events[3]["outcome"].update(undoes=77), "don't make a game"),
+        (lambda about, events: events.reverse(), "don't make a game"),
+        (lambda about, events: events.pop(0), "don't make a game"),
+        (
+            lambda about, events: events[0]["outcome"]["effects"]["table"]["document"].update(rules="os"),
+            "'os' is",
+        ),
+        (lambda about, events: about["pictures"][0].update(name="../../outside"), "can't be named"),
+    ],
+)
+def test_what_is_wrong_with_a_game_is_named(store, exported, edit, words):
+    assert words in refusal(store, edited(exported, edit))
+
+
+def test_an_import_writes_no_file_and_keeps_no_path(store, exported, tmp_path, monkeypatch):
+    def name_files(about, events):
+        about["table_key"] = f"file:{tmp_path / 'table.toml'}"
+        events[0]["outcome"]["effects"]["table"]["document"]["camera"] = {"lens": str(tmp_path / "lens.yml")}
+
+    monkeypatch.chdir(tmp_path / "data")
+    before = set(tmp_path.rglob("*"))
+    data = packed(unpacked(edited(exported, name_files)) | {"../outside.txt": "Hello"})
+    number = import_game(store, data, "game")
+    assert set(tmp_path.rglob("*")) == before
+    assert tmp_path.name not in repr([store.game(number), store.events(number)])
+
+
+@pytest.mark.parametrize(
+    ("limit", "value"),
+    [
+        ("LARGEST_BUNDLE", 100),
+        ("LARGEST_TEXT", 1000),
+        ("MOST_EVENTS", 3),
+        ("MOST_VALUES", 50),
+        ("MOST_PICTURES", 1),
+    ],
+)
+def test_each_limit_is_kept(store, exported, monkeypatch, limit, value):
+    monkeypatch.setattr(bundle, limit, value)
+    assert "too large" in refusal(store, exported)
+
+
+def test_a_spoilt_file_is_refused_or_opens_and_never_crashes(store, exported):
+    rng = random.Random(7)
+    fates = Counter(fate(store, spoilt(exported, rng)) for _ in range(150))
+    assert fates["refused"] > fates["opened"] > 0
