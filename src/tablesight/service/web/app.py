@@ -12,6 +12,7 @@ from tablesight.service import web
 from tablesight.service.live.referee import Referee
 from tablesight.service.web.access import Lan, guard
 from tablesight.service.web.context import Served
+from tablesight.service.web.description import describe
 from tablesight.service.web.events import Streams
 from tablesight.service.web.failures import Failure, explain_failures, invalid
 
@@ -50,7 +51,7 @@ def create_app(referee: Referee, lan: Lan | None = None) -> Flask:
         return render_template("index.html")
 
     @app.route("/api/v1/openapi.json")
-    def description() -> Response:
-        return jsonify(app.api_doc)
+    def openapi() -> Response:
+        return jsonify(describe(app))
 
     return app

@@ -56,6 +56,7 @@ export function makePanel(desk, panel) {
     // Once a choice: a live table changes the last digit too often to read it out again.
     speak([choice, Boolean(words)], () => words);
     panel.classList.toggle("judging", [targetCard, tapeCard, pickingCard].includes(card));
+    panel.classList.toggle("idle", card === rosterCard);
     const now = String([card.name, choice.piece, choice.target]);
     if (now !== subject) for (const scroller of [part("sheet"), part("now")]) scroller.scrollTop = 0;
     subject = now;
