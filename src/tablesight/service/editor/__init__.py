@@ -1,0 +1,1 @@
+"""Guided set-up and the editor: a table file in the data folder, changed from the page."""

@@ -1,0 +1,24 @@
+"""Where a piece must stand to be in base contact with another."""
+
+import math
+
+from tablesight.rules.board import RefusedError
+from tablesight.tabletop.distance import gap
+from tablesight.tabletop.pieces import Standing
+from tablesight.tabletop.places import Doubt, Place
+
+# More than a place loses when it is written to the table file, so that no hair's gap is left.
+_OVERLAP = 0.002
+
+
+def in_contact(mover: Standing, other: Standing) -> Place:
+    """It slides the shortest way. How near it is then rests on the other's place, and the rest on its own."""
+    apart = gap(mover, other)
+    if apart.distance == 0:
+        raise RefusedError(f"{mover.piece.name} already touches {other.piece.name}.")
+    share = 1 + _OVERLAP / apart.distance
+    x, y = (
+        at + (end - start) * share
+        for at, start, end in zip(mover.place.xy, apart.start, apart.end, strict=True)
+    )
+    return Place(x, y, doubt=Doubt(math.hypot(mover.place.error, other.place.error)))

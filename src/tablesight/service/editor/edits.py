@@ -1,0 +1,210 @@
+"""The edits that the page can ask for. Each changes a draft, which is checked whole before it is saved."""
+
+from abc import abstractmethod
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, JsonValue
+
+from tablesight.errors import BadInputError
+from tablesight.rules.board import RefusedError
+from tablesight.service.editor import terrain
+from tablesight.service.editor.draft import Keys
+from tablesight.service.editor.editing import Editing, about
+from tablesight.service.editor.tagging import NO_PLACE, Mounting, mounting_of
+from tablesight.service.kit.mounting import Kind
+from tablesight.service.tablefile.checking import within
+from tablesight.service.tablefile.sections import MOST_OUTLINE_POINTS
+from tablesight.tabletop.lengths import LONGEST, parse_length
+from tablesight.tabletop.pieces import SAME
+from tablesight.tabletop.table import MM
+
+Listed = Literal["side", "unit", "terrain", "anchor"]
+Index = Annotated[int, Field(ge=0)]
+Count = Annotated[int, Field(ge=1, le=200)]
+Inches = Annotated[float, Field(ge=-LONGEST, le=LONGEST)]
+Spot = Annotated[list[Inches], Field(min_length=2, max_length=2)]
+Slop = Annotated[Inches, Field(ge=0)]
+TypedKeys = dict[str, JsonValue]
+_KINDS: tuple[Kind, ...] = ("unit", "terrain")
+
+
+class Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class Edit(Part):
+    @abstractmethod
+    def apply(self, editing: Editing) -> None: ...
+
+
+class Settings(Edit):
+    """Sets keys of [table], [camera] or [game]."""
+
+    type: Literal["settings"]
+    section: Literal["table", "camera", "game"]
+    keys: TypedKeys
+
+    def apply(self, editing: Editing) -> None:
+        editing.draft.set_section(self.section, self.keys)
+
+
+class Rules(Edit):
+    """Changes the game. What only the old game knows is dropped, so there must be no armies yet."""
+
+    type: Literal["rules"]
+    rules: str
+
+    def apply(self, editing: Editing) -> None:
+        table, draft = editing.file.table, editing.draft
+        if self.rules == table.rules:
+            return
+        if editing.pieces("unit"):
+            raise RefusedError("These armies are for another game. Start a new table for that one.")
+        draft.set_top({"rules": self.rules})
+        draft.set_section("game", dict.fromkeys(table.keys))
+        for index, side in enumerate(table.sides):
+            draft.set_entry("side", index, dict.fromkeys(side.keys))
+        for index, piece in enumerate(editing.pieces("terrain")):
+            draft.set_entry("terrain", index, dict.fromkeys(piece.keys))
+
+
+class Trace(Part):
+    points: list[Spot] = Field(min_length=3, max_length=MOST_OUTLINE_POINTS)
+    slop: Slop
+    top: bool = False
+    """Whether the taps went round its top, and not its foot."""
+
+
+class Add(Edit):
+    type: Literal["add"]
+    section: Listed
+    keys: TypedKeys
+    count: Count = 1
+    mounting: Mounting | None = None
+    kind: terrain.TerrainKind | None = None
+    trace: Trace | None = None
+
+    def apply(self, editing: Editing) -> None:
+        if self.section == "side":
+            editing.list_sides()
+        if self.section == "side" or self.section == "anchor":
+            editing.draft.add_entry(self.section, self.keys)
+            return
+        keys = _of_kind(self.keys, self.kind)
+        if trace := self.trace:
+            keys |= terrain.traced(
+                [(x, y) for x, y in trace.points],
+                trace.slop,
+                _height(keys) if trace.top else 0,
+                editing.look(),
+            )
+        for _ in range(self.count):
+            editing.add_piece(keys, self.section, self.mounting, numbered=self.count > 1)
+            keys = {**keys, "tag": None, **NO_PLACE}
+
+
+class Change(Edit):
+    type: Literal["change"]
+    section: Listed
+    index: Index
+    keys: TypedKeys = {}
+    mounting: Mounting | None = None
+    kind: terrain.TerrainKind | None = None
+
+    def apply(self, editing: Editing) -> None:
+        old = editing.entry(self.section, self.index)
+        keys = _of_kind({**old, **self.keys}, self.kind)
+        if self.section == "side":
+            editing.list_sides()
+            for unit in editing.units_of(self.index) if keys["name"] != old["name"] else ():
+                editing.draft.set_entry("unit", unit, {"side": keys["name"]})
+        elif self.section != "anchor":
+            piece = editing.pieces(self.section)[self.index]
+            keys = editing.mount(keys, self.section, self.mounting) if self.mounting else keys
+            moved = any(keys.get(key) != old.get(key) for key in ("tag_at", "tag_size"))
+            if piece.tag and keys.get("tag") == piece.tag.number and moved:
+                editing.notes.append(f"{piece.name}'s tag has changed. If it is printed, print it again.")
+        editing.draft.set_entry(self.section, self.index, keys)
+
+
+class Copy(Edit):
+    """Adds more of a piece, each with a name and a tag of its own."""
+
+    type: Literal["copy"]
+    section: Kind
+    index: Index
+    count: Count = 1
+
+    def apply(self, editing: Editing) -> None:
+        keys = {**editing.entry(self.section, self.index), "tag": None, **NO_PLACE}
+        mounting = mounting_of(editing.pieces(self.section)[self.index])
+        for _ in range(self.count):
+            editing.add_piece(keys, self.section, mounting)
+
+
+class Remove(Edit):
+    """A side takes its units with it."""
+
+    type: Literal["remove"]
+    section: Listed
+    index: Index
+
+    def apply(self, editing: Editing) -> None:
+        editing.entry(self.section, self.index)
+        if self.section == "side":
+            editing.list_sides()
+            for unit in reversed(editing.units_of(self.index)):
+                editing.draft.remove_entry("unit", unit)
+        editing.draft.remove_entry(self.section, self.index)
+
+
+class Put(Edit):
+    """Fixes a piece that has no tag at a spot tapped on the map."""
+
+    type: Literal["put"]
+    section: Kind
+    index: Index
+    to: Spot
+    slop: Slop = 0.0
+
+    def apply(self, editing: Editing) -> None:
+        editing.entry(self.section, self.index)
+        view = editing.look()
+        size = view.size if view else editing.file.table.size
+        if not all(0 <= at <= side for at, side in zip(self.to, size, strict=True)):
+            raise BadInputError("That spot is off the table. Tap one that is on it.")
+        error = self.slop + (view.tap(self.to[0], self.to[1], 0).error if view else 0)
+        keys = {"at": [round(at, 3) for at in self.to], "at_error": terrain.rounded_up(error)}
+        editing.draft.set_entry(self.section, self.index, keys)
+
+
+class EnlargeTags(Edit):
+    """Makes every smaller tag this size."""
+
+    type: Literal["enlarge-tags"]
+    mm: int = Field(ge=5, le=200)
+
+    def apply(self, editing: Editing) -> None:
+        size = f"{self.mm} mm"
+        for kind in _KINDS:
+            for index, piece in enumerate(editing.pieces(kind)):
+                if piece.tag and piece.tag.size < self.mm * MM - SAME:
+                    keys = {**editing.entry(kind, index), "tag_size": size}
+                    editing.draft.set_entry(kind, index, editing.mount(keys, kind, mounting_of(piece)))
+        editing.notes.append(f"No tag is smaller than {size} now. Print any that have grown again.")
+
+
+AnyEdit = Annotated[
+    Settings | Rules | Add | Change | Copy | Remove | Put | EnlargeTags, Field(discriminator="type")
+]
+
+
+def _of_kind(keys: Keys, kind: terrain.TerrainKind | None) -> dict[str, Any]:
+    return {**keys, **(terrain.keys_of_kind(kind, _height(keys)) if kind else {})}
+
+
+def _height(keys: Keys) -> float:
+    with about("terrain", keys), within("height"):
+        if keys.get("height") is None:
+            raise BadInputError("It is missing. Measure up to its top.")
+        return max(parse_length(keys["height"]), 0)

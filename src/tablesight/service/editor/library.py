@@ -1,0 +1,145 @@
+"""Armies and terrain to use again: the rule set's own, those that were saved, and those of earlier tables."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from tablesight.rules.board import RefusedError, UnknownError
+from tablesight.rules.catalogue import rule_set
+from tablesight.service.editor.draft import Draft, Keys
+from tablesight.service.editor.editing import Editing, entries_of
+from tablesight.service.editor.shelf import Shelf, write
+from tablesight.service.editor.tagging import NO_PLACE, Mounting, mounting_of
+from tablesight.service.editor.workbench import checked
+from tablesight.service.kit.mounting import Kind
+from tablesight.service.tablefile import TableFile, sections
+from tablesight.service.tablefile.checking import keys_of
+from tablesight.tabletop.pieces import Piece
+
+Origin = Literal["ready", "saved", "table"]
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """An army, or with no `side`, a set of terrain."""
+
+    id: str
+    name: str
+    origin: Origin
+    side: Keys | None
+    pieces: Sequence[tuple[Keys, Mounting]]
+
+
+class Library:
+    """What is saved is a table file that holds one army, or only terrain."""
+
+    def __init__(self, tables: Shelf) -> None:
+        self._tables, self._saved = tables, Shelf(tables.folder.parent / "saved")
+
+    def bundles(self, rules: str, but: Path) -> list[Bundle]:
+        """Those that suit these rules. `but` is the table that they are for."""
+        found = list(_ready(rules))
+        for path, file in self._saved.files():
+            found += _bundles_in(file, rules, "saved", path.stem)
+        for path, file in self._tables.files():
+            found += _bundles_in(file, rules, "table", path.stem) if path != but else ()
+        return found
+
+    def find(self, bundle_id: str, rules: str, but: Path) -> Bundle:
+        for bundle in self.bundles(rules, but):
+            if bundle.id == bundle_id:
+                return bundle
+        raise UnknownError("That is not saved for this game. Reload the page, and choose from its list.")
+
+    def save(self, name: str, file: TableFile, side: int | None) -> str:
+        """One side's army, or the terrain. It never replaces an earlier one. Gives the name that it got."""
+        wanted = None if side is None or side >= len(file.table.sides) else file.table.sides[side].name
+        bundles = _bundles_in(file, file.table.rules, "table", name)
+        bundle = next((each for each in bundles if _side_name(each, file) == wanted), None)
+        if bundle is None or (side is not None and wanted is None):
+            raise RefusedError("There is nothing in that list to save yet. Add to it first.")
+        draft = Draft("")
+        draft.set_top({"format": sections.FORMAT, "rules": file.table.rules})
+        for heading in ("table", "game"):
+            draft.set_section(heading, file.document.get(heading, {}))
+        for anchor in entries_of(file, "anchor"):
+            draft.add_entry("anchor", anchor)
+        if bundle.side:
+            draft.add_entry("side", bundle.side)
+        for keys, _ in bundle.pieces:
+            draft.add_entry("unit" if bundle.side else "terrain", keys)
+        checked(draft.text)
+        path = self._saved.unused(name)
+        write(path, draft.text.encode())
+        return path.stem
+
+    def forget(self, name: str) -> None:
+        self._saved.find(name).unlink()
+
+
+def bring(bundle: Bundle, editing: Editing, side: int | None, *, tagged: bool) -> None:
+    """Adds it to the table: an army goes to that side, or to a new one. Printed tags keep their numbers."""
+    kind: Kind = "unit" if bundle.side else "terrain"
+    own = {"side": _side_for(bundle.side, editing, side)} if bundle.side else {}
+    clashing = {keys.get("tag") for keys, _ in bundle.pieces} & editing.tags
+    editing.tags.update(keys["tag"] for keys, _ in bundle.pieces if keys.get("tag") is not None)
+    for keys, mounting in bundle.pieces:
+        number = None if keys.get("tag") in clashing else keys.get("tag")
+        chosen = mounting if tagged or bundle.origin != "ready" else "none"
+        editing.add_piece({"name": None, **own} | {**keys, **own, "tag": number}, kind, chosen)
+    if clashing:
+        editing.notes.append(f"{len(clashing)} of its tags had numbers in use here. Print their new ones.")
+
+
+def _side_for(keys: Keys, editing: Editing, index: int | None) -> str:
+    """An empty side takes on the army's name and faction. One that has units stays as it is."""
+    table = editing.file.table
+    editing.list_sides()
+    if index is not None:
+        editing.entry("side", index)
+        if editing.units_of(index):
+            return table.sides[index].name
+    others = {each.name.casefold() for number, each in enumerate(table.sides) if number != index}
+    names = [keys["name"], *(f"{keys['name']} {number}" for number in range(2, len(others) + 3))]
+    name = next(str(each) for each in names if each.casefold() not in others)
+    if index is None:
+        editing.draft.add_entry("side", {**keys, "name": name})
+    else:
+        editing.draft.set_entry(
+            "side", index, {**dict.fromkeys(editing.entry("side", index)), **keys, "name": name}
+        )
+    return name
+
+
+def _side_name(bundle: Bundle, file: TableFile) -> str | None:
+    listed = zip(entries_of(file, "side"), file.table.sides, strict=True)
+    return next((side.name for keys, side in listed if keys == bundle.side), None)
+
+
+def _ready(rules: str) -> Iterator[Bundle]:
+    for name, army in rule_set(rules).presets().armies.items():
+        units: list[tuple[Keys, Mounting]] = [(unit, "tab") for unit in army.units]
+        yield Bundle(f"ready/{name}", name, "ready", {"name": name, **army.side}, units)
+
+
+def _bundles_in(file: TableFile, rules: str, origin: Origin, name: str) -> Iterator[Bundle]:
+    """Terrain suits any game, once the keys of its own game are left out."""
+    same_game = file.table.rules == rules
+    units = list(_pieces(file, "unit"))
+    for keys, side in zip(entries_of(file, "side"), file.table.sides, strict=True):
+        army = [({**own, **NO_PLACE}, mounting_of(unit)) for own, unit in units if unit.side == side.name]
+        if army and same_game:
+            title = name if origin == "saved" else f"{side.name}, from {name}"
+            yield Bundle(f"{origin}/{name}/{side.name}", title, origin, keys, army)
+    common = keys_of(sections.TerrainKeys)
+    terrain = [
+        ({key: value for key, value in own.items() if same_game or key in common}, mounting_of(piece))
+        for own, piece in _pieces(file, "terrain")
+    ]
+    if terrain:
+        yield Bundle(f"{origin}/{name}", name, origin, None, terrain)
+
+
+def _pieces(file: TableFile, kind: Kind) -> Iterator[tuple[Keys, Piece]]:
+    return zip(entries_of(file, kind), (p for p in file.table.pieces if p.kind == kind), strict=True)

@@ -1,0 +1,69 @@
+"""A folder of table files inside the data folder, each known by a name that a player gave."""
+
+import itertools
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from tablesight.errors import BadInputError
+from tablesight.files import decode_text, read_file
+from tablesight.rules.board import UnknownError
+from tablesight.service.store.database import StoreError
+from tablesight.service.tablefile import TableFile, parse_table
+from tablesight.service.tablefile.reading import LARGEST_FILE
+
+_LONGEST_NAME = 50  # letters of up to four bytes, in a file name of up to 255
+_UNFIT = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
+_WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+class Shelf:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder.resolve()
+
+    def paths(self) -> list[Path]:
+        """The latest first."""
+        return sorted(self.folder.glob("*.toml"), key=lambda path: -path.stat().st_mtime_ns)
+
+    def holds(self, path: Path) -> bool:
+        return path.resolve().parent == self.folder
+
+    def find(self, name: str) -> Path:
+        for path in self.paths():
+            if path.stem == name:
+                return path
+        raise UnknownError(f'Nothing is saved as "{name}". Reload the page, and choose from its list.')
+
+    def path_for(self, name: str) -> Path:
+        fit = " ".join(_UNFIT.sub(" ", name).split())[:_LONGEST_NAME].strip(". ") or "My table"
+        return self.folder / f"{'_' if _WINDOWS_DEVICES.fullmatch(fit) else ''}{fit}.toml"
+
+    def unused(self, name: str) -> Path:
+        stem, taken = self.path_for(name).stem, {path.stem.casefold() for path in self.paths()}
+        names = itertools.chain([stem], (f"{stem} {number}" for number in itertools.count(2)))
+        return self.folder / f"{next(each for each in names if each.casefold() not in taken)}.toml"
+
+    def files(self) -> Iterator[tuple[Path, TableFile]]:
+        """One that has been spoilt by hand is passed over."""
+        for path in self.paths():
+            with suppress(BadInputError):
+                yield path, parse_table(read_text(path), name=path.name)
+
+
+def read_text(path: Path) -> str:
+    return decode_text(read_file(path, "table file", LARGEST_FILE), path.name)
+
+
+def write(path: Path, data: bytes) -> None:
+    """All or nothing."""
+    fresh = path.with_name(f"{path.name}.new")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        fresh.write_bytes(data)
+        fresh.replace(path)
+    except OSError as error:
+        raise StoreError(
+            f"{path} can't be saved ({error.strerror}). Check that the data folder's disk has room and "
+            "can be written to, then try again."
+        ) from error

@@ -1,0 +1,56 @@
+"""The keys that put a tag on a piece, so that the table file and the kit agree."""
+
+import math
+from collections.abc import Container
+from typing import Any, Literal, get_args
+
+from tablesight.service.editor.draft import Keys
+from tablesight.service.kit.mounting import Kind, Style, free_tag, mount
+from tablesight.service.tablefile import sections
+from tablesight.service.tablefile.checking import checked
+from tablesight.tabletop.pieces import SAME, Piece
+from tablesight.tabletop.table import Table
+
+Mounting = Literal["tab", "topper", "own", "none"]
+"""With "own", the player says where the tag is."""
+
+PIECE_KEYS: dict[Kind, type[sections.PieceKeys]] = {
+    "unit": sections.UnitKeys,
+    "terrain": sections.TerrainKeys,
+}
+NO_PLACE = dict.fromkeys(("at", "at_error", "facing"))
+NO_TAG = dict.fromkeys(("tag", "tag_size", "tag_at", "tag_height", "tag_slop"))
+
+
+def tags_in_use(table: Table) -> set[int]:
+    return {piece.tag.number for piece in table.pieces if piece.tag} | {each.tag for each in table.anchors}
+
+
+def mounting_of(piece: Piece) -> Mounting:
+    if (tag := piece.tag) is None:
+        return "none"
+    styles: tuple[Style, ...] = get_args(Style)
+    for style in styles:
+        usual = mount(piece.shape, piece.height, piece.kind, style, tag.size)
+        if (
+            math.dist((*usual.tag_at, usual.tag_height, usual.tag_slop), (*tag.at, tag.height, tag.slop))
+            < SAME
+        ):
+            return style
+    return "own"
+
+
+def mounted(
+    keys: Keys, kind: Kind, mounting: Mounting, taken: Container[int], dictionary: str
+) -> dict[str, Any]:
+    """The piece's keys with its tag mounted so. It keeps any number that it has."""
+    if mounting == "none":
+        return {**keys, **NO_TAG}
+    tagged = {**keys, **NO_PLACE}
+    if tagged.get("tag") is None:
+        tagged["tag"] = free_tag(kind, taken, dictionary)
+    if mounting == "own":
+        return tagged
+    piece = checked(PIECE_KEYS[kind], {key: value for key, value in tagged.items() if value is not None})
+    where = mount(piece.shape, piece.height, kind, mounting, piece.tag_size)
+    return tagged | {"tag_at": list(where.tag_at), "tag_height": where.tag_height, "tag_slop": where.tag_slop}

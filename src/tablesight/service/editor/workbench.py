@@ -1,0 +1,177 @@
+"""The table that is being edited. It is the open one, so play follows each edit at once."""
+
+import hashlib
+import threading
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import tomlkit
+
+from tablesight.calibration.lens_files import read_lens_file
+from tablesight.errors import BadInputError, TablesightError
+from tablesight.files import decode_text
+from tablesight.rules.board import RefusedError
+from tablesight.service.editor.draft import Draft
+from tablesight.service.editor.shelf import Shelf, read_text, write
+from tablesight.service.live.moment import no_table
+from tablesight.service.live.referee import Referee
+from tablesight.service.tablefile import TableFile, parse_table
+from tablesight.service.tablefile.sections import FORMAT
+
+_UNDOS = 100
+_FIRST_SIDES = ("Red", "Blue")
+_UNNAMED = "the table"
+_PREAMBLE = "# A Tablesight table. Lengths are inches unless they carry a unit.\n"
+
+
+@dataclass(frozen=True)
+class Manuscript:
+    path: Path
+    text: str
+
+    @property
+    def revision(self) -> str:
+        return hashlib.sha256(f"{self.path.name}\n{self.text}".encode()).hexdigest()[:16]
+
+    def parsed(self) -> TableFile:
+        return checked(self.text)
+
+
+class Workbench:
+    """It writes only inside the data folder. Any thread may call it."""
+
+    def __init__(self, referee: Referee) -> None:
+        self._referee = referee
+        self.tables = Shelf(referee.store.path.parent / "tables")
+        self._earlier: deque[Manuscript] = deque(maxlen=_UNDOS)
+        self._writing = threading.RLock()
+
+    def current(self) -> Manuscript | None:
+        """None unless the open table is one of the data folder's."""
+        path = self._referee.table_path
+        if path is None or not self.tables.holds(path) or not path.is_file():
+            return None
+        return Manuscript(path, read_text(path))
+
+    def editing(self) -> Manuscript:
+        if (current := self.current()) is None:
+            raise RefusedError("No table is open in the editor. Start a new one, or edit a copy of this one.")
+        return current
+
+    def can_undo(self) -> bool:
+        return bool(self._earlier) and self._earlier[-1].path == self._referee.table_path
+
+    def create(self, name: str, rules: str, table: dict[str, Any]) -> None:
+        draft = Draft(_PREAMBLE)
+        draft.set_top({"format": FORMAT, "rules": rules})
+        draft.set_section("table", table)
+        for side in _FIRST_SIDES:
+            draft.add_entry("side", {"name": side})
+        self._begin(name, draft.text)
+
+    def open(self, name: str) -> None:
+        with self._writing:
+            self._referee.open_file(self.tables.find(name), remember=True)
+
+    def take_in(self, data: bytes, name: str) -> list[str]:
+        """Imports a file as a new table. Gives what the players should be told."""
+        lens = _lens_of(parse_table(data, name=name))
+        text, notes = decode_text(data, name), []
+        if lens:
+            text = _with_lens(text, None)
+            notes.append(f"Its lens file, {lens}, didn't come with it. Add that under Table file.")
+        self._begin(PureWindowsPath(name).stem, text)
+        return notes
+
+    def copy_open_table(self) -> None:
+        """For the demo, or a file of the player's own, which must stay as it is."""
+        file, path, play = self._referee.file, self._referee.table_path, self._referee.now().play
+        if file is None or play is None:
+            raise no_table()
+        text = read_text(path) if path and path.is_file() else tomlkit.dumps(file.document)
+        if lens := _lens_of(checked(text)):
+            kept = path and self._keep_lens_file(path.parent / lens.strip().replace("\\", "/"))
+            text = _with_lens(text, kept)
+        self._begin(play.name, text)
+
+    def change(self, revision: str, rewrite: Callable[[Manuscript], str]) -> None:
+        with self._writing:
+            before = self.editing()
+            if revision != before.revision:
+                raise RefusedError("The table has been changed elsewhere. Look at it again, and repeat that.")
+            if (text := rewrite(before)) != before.text:
+                self._save(before.path, text, before.text)
+                self._earlier.append(before)
+
+    def undo(self) -> None:
+        with self._writing:
+            if not self.can_undo():
+                raise RefusedError("There is no edit to undo.")
+            self._save(self._earlier[-1].path, self._earlier[-1].text, self.editing().text)
+            self._earlier.pop()
+
+    def use_lens_file(self, data: bytes, name: str) -> None:
+        with self._writing:
+            revision, kept = self.editing().revision, self._keep_lens(data, name)
+            self.change(revision, lambda before: _with_lens(before.text, kept))
+
+    def _keep_lens_file(self, path: Path) -> str:
+        read_lens_file(path)
+        return self._keep_lens(path.read_bytes(), path.name)
+
+    def _keep_lens(self, data: bytes, name: str) -> str:
+        """Named by its contents, so that it never replaces another table's."""
+        suffix = PureWindowsPath(name).suffix
+        ending = suffix if suffix.isascii() and suffix[1:].isalnum() and suffix != ".toml" else ""
+        path = self.tables.folder / f"lens-{hashlib.sha256(data).hexdigest()[:8]}{ending[:6]}"
+        write(path, data)
+        try:
+            read_lens_file(path)
+        except BadInputError as error:
+            path.unlink()
+            raise BadInputError(str(error).replace(str(path), name)) from None
+        return path.name
+
+    def _begin(self, name: str, text: str) -> None:
+        with self._writing:
+            self._save(self.tables.unused(name), text, None)
+
+    def _save(self, path: Path, text: str, old: str | None) -> None:
+        lens = _lens_of(checked(text))
+        if lens and lens not in (each.name for each in self.tables.folder.glob("*")):
+            raise BadInputError(f'There is no lens file "{lens}" beside this table. Add it under Table file.')
+        write(path, text.encode())
+        try:
+            self._referee.open_file(path, remember=True)
+        except TablesightError:
+            if old is None:
+                path.unlink()
+            else:
+                write(path, old.encode())
+            raise
+
+
+def checked(text: str) -> TableFile:
+    """Its errors name no file, since the player is looking at a form."""
+    try:
+        text.encode()
+        return parse_table(text, name=_UNNAMED)
+    except UnicodeEncodeError:
+        raise BadInputError("Some of that text is not valid Unicode. Type it again.") from None
+    except BadInputError as error:
+        reason = str(error).removeprefix(f"{_UNNAMED}: ")
+        raise BadInputError(reason[0].upper() + reason[1:]) from None
+
+
+def _lens_of(file: TableFile) -> str | None:
+    lens = file.document.get("camera", {}).get("lens")
+    return str(lens) if lens else None
+
+
+def _with_lens(text: str, lens: str | None) -> str:
+    draft = Draft(text)
+    draft.set_section("camera", {"lens": lens})
+    return draft.text

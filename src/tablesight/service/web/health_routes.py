@@ -1,0 +1,111 @@
+"""The routes that judge the camera's view: its aim, its health, and its agreement with a tape."""
+
+import math
+from dataclasses import asdict, replace
+from functools import lru_cache
+from typing import Annotated
+
+from flask import Response
+from flask_openapi.blueprint import APIBlueprint
+from pydantic import Field, WithJsonSchema
+
+from tablesight.rules.words import lengths_in
+from tablesight.service.answers import Json, rounded
+from tablesight.service.editor.aiming import aim_from_cards, aim_from_taps
+from tablesight.service.editor.looking import settled, shot_of, tags_in
+from tablesight.service.editor.tape import compare, longest_stretch
+from tablesight.service.live.moment import no_table
+from tablesight.service.web import inputs
+from tablesight.service.web.access import laptop_only
+from tablesight.service.web.context import answer, served
+from tablesight.tabletop.lengths import Size
+from tablesight.vision.anchors import anchor_numbers
+from tablesight.vision.health import EXACTNESS_RANGE, Finding, exactness, examine
+from tablesight.vision.placing import tagged, tool_numbers
+from tablesight.vision.view import View
+
+routes = APIBlueprint("health", __name__, url_prefix="/api/v1/health")
+routes.before_request(laptop_only)
+
+Share = Annotated[float, Field(ge=-1, le=2)]
+
+
+class AimBody(inputs.Input):
+    corners: list[tuple[Share, Share]] | None = Field(
+        default=None, min_length=4, max_length=4, description="As shares of the frame, from its top left"
+    )
+    spread: float = Field(default=0, ge=0, le=0.05, description="Of a tap, as a share of the frame's width")
+
+
+class TapeBody(inputs.Input):
+    length: Annotated[Size, WithJsonSchema({"type": "string", "examples": ["58 7/8", "149.5 cm"]})]
+
+
+@routes.get("")
+def health() -> Response:
+    """What is wrong with the view, and how exact it is at each place"""
+    referee = served().referee
+    moment, file = settled(referee), referee.file
+    if file is None:
+        raise no_table()
+    shot, camera, scene = shot_of(moment), moment.camera, moment.scene
+    saved = referee.lenses.calibrated(camera.name) if camera else None
+    hints = replace(file.hints, lens=file.hints.lens or saved)
+    findings = examine(shot.pixels, scene.board.table, hints, scene.snapshot)
+    if camera and camera.problem:
+        findings.insert(0, Finding("Camera", "poor", camera.problem))
+    view = scene.snapshot.view
+    findings += [Finding("Warning", "fair", text) for text in (view.calibration.warnings if view else ())]
+    return answer({"findings": [asdict(each) for each in findings], "exactness": view and _heat(view)})
+
+
+@routes.post("/aim")
+def aim(body: AimBody) -> Response:
+    """Whether the whole table is in view, and how large tags must be"""
+    moment = settled(served().referee)
+    shot, table = shot_of(moment), moment.scene.board.table
+    with lengths_in(table.units):
+        if body.corners:
+            height, width = shot.pixels.shape[:2]
+            return answer(asdict(aim_from_taps(body.corners, body.spread, (width, height), table)))
+        return answer(asdict(aim_from_cards(shot.view, table)))
+
+
+@routes.get("/tags")
+def tags() -> Response:
+    """The tags in view that the kit leaves for pieces, the largest first"""
+    moment = settled(served().referee)
+    table = moment.scene.board.table
+    owners, kit = tagged(table), anchor_numbers(table) | tool_numbers(table)
+    seen = dict.fromkeys(tag.number for tag in tags_in(shot_of(moment), table.dictionary))
+    found = [{"number": n, "piece": owners[n].name if n in owners else None} for n in seen if n not in kit]
+    return answer({"tags": found})
+
+
+@routes.get("/tape")
+def stretch() -> Response:
+    """The long distance to check. Its length is kept back, so that it can't sway the reading"""
+    moment = settled(served().referee)
+    longest = longest_stretch(shot_of(moment), moment.scene.board.table)
+    return answer({"cards": longest.cards, "ends": [longest.gap.start, longest.gap.end]})
+
+
+@routes.post("/tape")
+def tape(body: TapeBody) -> Response:
+    """Whether a tape agrees on that distance, and what to do if not"""
+    moment = settled(served().referee)
+    table = moment.scene.board.table
+    measured = longest_stretch(shot_of(moment), table).gap
+    with lengths_in(table.units):
+        comparison = compare(measured, body.length, table.size)
+    return answer(
+        asdict(comparison) | {"distance": rounded(measured.distance), "error": rounded(measured.error)}
+    )
+
+
+@lru_cache(maxsize=1)
+def _heat(view: View) -> Json:
+    bounds = [
+        [None if math.isnan(each) else rounded(each) for each in row] for row in exactness(view).tolist()
+    ]
+    return {"range": min(EXACTNESS_RANGE, min(view.size) / 2), "size": view.size, "bounds": bounds}

@@ -1,0 +1,50 @@
+// A piece's shape, which is exactly one of four keys.
+
+import { button, fill, html } from "../../ui/dom.js";
+import { control, pick, selector } from "./fields.js";
+
+const SHAPES = { diameter: "Round", size: "Rectangle", oval: "Oval", outline: "Outline" };
+const USUAL_MM = [25, 28.5, 32, 40, 50, 60];
+const WORDS = {
+  diameter: { label: "Diameter" },
+  size: { label: "Size", names: ["Length", "Width"] },
+  oval: { label: "Size", names: ["Length", "Width"] },
+  outline: { label: "Corners", one: "Corner", help: "In order round the edge, from its centre." },
+};
+
+export const SHAPE_KEYS = Object.keys(SHAPES);
+
+export function baseControl(fields, keys, units, section) {
+  const first = SHAPE_KEYS.find((key) => keys[key]) ?? (section === "unit" ? "diameter" : "size");
+  const shape = selector({ label: section === "unit" ? "Base" : "Shape" }, Object.entries(SHAPES), first);
+  const element = html("div", { class: "fields" });
+  let sizes;
+  const draw = () => {
+    const key = shape.read();
+    sizes = control({ ...pick(fields, key)[0], ...WORDS[key], required: true }, keys[key] ?? null, units);
+    const usual = USUAL_MM.map((mm) => button(`${mm} mm`, () => sizes.write(`${mm} mm`)));
+    const chips = html(
+      "div",
+      { class: "row whole chips", role: "group", "aria-label": "Usual bases" },
+      usual,
+    );
+    const long = key === "outline" && keys.outline;
+    const shown = long
+      ? html("details", { class: "whole" }, html("summary", {}, `Its ${long.length} corners`), sizes.element)
+      : sizes.element;
+    fill(element, shape.element, shown, key === "diameter" && section === "unit" && chips);
+  };
+  shape.input.dataset.key = "shape";
+  shape.input.addEventListener("change", draw);
+  draw();
+  const blank = Object.fromEntries(SHAPE_KEYS.map((key) => [key, null]));
+  return { element, read: () => ({ ...blank, [shape.read()]: sizes.read() }) };
+}
+
+/** A few words for a list, such as "32 mm round". */
+export function baseWords(keys) {
+  const length = (value) => (typeof value === "number" ? `${Number(value.toFixed(2))} in` : value);
+  if (keys.diameter) return `${length(keys.diameter)} round`;
+  if (keys.outline) return `${keys.outline.length} corners`;
+  return `${(keys.size ?? keys.oval).map(length).join(" × ")}${keys.oval ? " oval" : ""}`;
+}

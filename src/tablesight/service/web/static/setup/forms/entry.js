@@ -1,0 +1,30 @@
+// The dialog that adds or edits a side or an anchor.
+
+import { openDialog } from "../../ui/dialog.js";
+import { button } from "../../ui/dom.js";
+import { form, submitButton } from "../parts.js";
+import { fieldSet } from "./fields.js";
+import { removeEntry } from "./piece.js";
+
+export function editEntry(bench, section, index) {
+  const entry = bench.contents[section][index];
+  const fields = [...bench.forms.common[section], ...(bench.forms.own[section] ?? [])];
+  const set = fieldSet(fields, entry?.keys ?? {}, bench.units);
+  const title = entry ? (entry.name ?? `Anchor ${entry.keys.tag}`) : `New ${section}`;
+  const save = async () => {
+    await bench.edit({ section, keys: set.read(), ...(entry ? { type: "change", index } : { type: "add" }) });
+    dialog.close();
+  };
+  const remove = () => {
+    dialog.close();
+    removeEntry(bench, section, index, title);
+  };
+  const dialog = openDialog(
+    title,
+    form(save, set.element, [
+      submitButton(entry ? "Save" : "Add"),
+      entry && button(section === "side" ? "Remove with its units" : "Remove", remove),
+    ]),
+  );
+  dialog.querySelector("input").focus();
+}

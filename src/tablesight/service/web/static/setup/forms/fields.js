@@ -1,0 +1,233 @@
+// Controls for the fields that the server describes. Each is `{element, read}`, and reads null when empty.
+
+import { button, html } from "../../ui/dom.js";
+import { icon } from "../../ui/icons.js";
+
+const BARE_NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)$/;
+const UNITLESS = /^[^a-z'"′″’”]+$/i;
+let made = 0;
+
+/** Controls for some of a section's keys. It reads as an object with every one of them. */
+export function fieldSet(fields, keys, units) {
+  const controls = fields.map((field) => [field.key, control(field, keys[field.key] ?? null, units)]);
+  return {
+    element: html(
+      "div",
+      { class: "fields" },
+      controls.map(([, each]) => each.element),
+    ),
+    controls: Object.fromEntries(controls),
+    read: () => Object.fromEntries(controls.map(([key, each]) => [key, each.read()])),
+  };
+}
+
+export function pick(fields, ...keys) {
+  return keys.map((key) => fields.find((field) => field.key === key));
+}
+
+export function without(fields, ...keys) {
+  return fields.filter((field) => !keys.includes(field.key));
+}
+
+export function control(field, value, units) {
+  return (BUILDERS[field.kind] ?? typed)(field, value, units);
+}
+
+/** A bare number in the table file is inches, whatever the players measure in. */
+export function typedLength(text, units) {
+  if (units !== "in" && UNITLESS.test(text)) return `${text} ${units}`;
+  return BARE_NUMBER.test(text) ? Number(text) : text;
+}
+
+export function labelled({ label, help }, input, look = "") {
+  const id = `field-${++made}`;
+  input.id = id;
+  if (help) input.setAttribute("aria-describedby", `${id}-help`);
+  return html(
+    "div",
+    { class: `field ${look}` },
+    html("label", { for: id }, label),
+    input,
+    help && html("small", { id: `${id}-help`, class: "faint" }, help),
+  );
+}
+
+export function grouped({ label, help }, ...children) {
+  return html(
+    "fieldset",
+    { class: "field whole" },
+    html("legend", {}, label),
+    children,
+    help && html("small", { class: "faint" }, help),
+  );
+}
+
+/** `choices` are [value, label] pairs. */
+export function selector(field, choices, value) {
+  const options = choices.map(([each, label], index) =>
+    html("option", { value: String(index), selected: each === value }, label),
+  );
+  const input = html("select", { required: field.required }, options);
+  if (choices[0]?.[0] === null) options[0].value = "";
+  const write = (chosen) => {
+    input.selectedIndex = choices.findIndex(([each]) => each === chosen);
+  };
+  return { element: labelled(field, input), input, write, read: () => choices[input.selectedIndex][0] };
+}
+
+export function tick(label, checked, type = "checkbox", name = null) {
+  const input = html("input", { type, checked, name });
+  return { element: html("label", { class: "tick" }, input, label), input, read: () => input.checked };
+}
+
+export function worded(choice) {
+  const words = String(choice).replace(/(?<=[a-z])[-_](?=[a-z])/g, " ");
+  return words.length > 2 ? words[0].toUpperCase() + words.slice(1) : words;
+}
+
+function shownAs({ kind }, value) {
+  if (value === null || value === undefined) return "";
+  if (kind === "length" && typeof value === "number") return `${Number(value.toFixed(4))} in`;
+  return typeof value === "object" ? JSON.stringify(value) : String(value);
+}
+
+function parsed({ kind }, text, units) {
+  if (kind === "length") return typedLength(text, units);
+  if (kind === "text") return text;
+  try {
+    return JSON.parse(kind === "json" ? text : text.replace(",", "."));
+  } catch {
+    // The server says what is wrong with it.
+    return text;
+  }
+}
+
+function typed(field, value, units) {
+  const usual = field.kind === "length" && field.default > 0 && field.default * 25.4;
+  const inMm = usual && Math.abs(usual - Math.round(usual)) < 1e-6;
+  const input = html("input", {
+    required: field.required,
+    autocomplete: "off",
+    inputmode: field.kind === "integer" && "numeric",
+    placeholder: inMm ? `${Math.round(usual)} mm` : shownAs(field, field.default),
+  });
+  let kept;
+  const write = (given) => {
+    kept = given;
+    input.value = shownAs(field, given);
+  };
+  const read = () => {
+    const text = input.value.trim();
+    // Left alone, a value keeps the file's own spelling.
+    if (text === shownAs(field, kept)) return kept;
+    return text ? parsed(field, text, units) : null;
+  };
+  write(value);
+  return { element: labelled(field, input), input, write, read };
+}
+
+function boolean(field, value) {
+  const usual = field.default ?? false;
+  const { element, input } = tick(field.label, value ?? usual);
+  return {
+    element: html(
+      "div",
+      { class: "field" },
+      element,
+      field.help && html("small", { class: "faint" }, field.help),
+    ),
+    read: () => (value === null && input.checked === usual && !field.required ? null : input.checked),
+  };
+}
+
+/** The file may spell a choice in its own way, and it must survive being shown. */
+function withTyped(choices, values) {
+  return [...new Set([...choices, ...values.filter((each) => each !== null)])];
+}
+
+function choice(field, value) {
+  const usual = field.default ?? null;
+  const choices = withTyped(field.choices, [value]).map((each) => [each, worded(each)]);
+  const blank = usual === null ? [[null, field.required ? "Choose…" : "None"]] : [];
+  const chooser = selector(field, [...blank, ...choices], value ?? usual);
+  return { ...chooser, read: () => (value === null && chooser.read() === usual ? null : chooser.read()) };
+}
+
+function choices(field, value) {
+  const before = value ?? field.default ?? [];
+  const ticks = withTyped(field.choices, before).map((each) => [
+    each,
+    tick(worded(each), before.includes(each)),
+  ]);
+  const read = () => {
+    const now = ticks.filter(([, box]) => box.read()).map(([each]) => each);
+    const kept = before.filter((each) => now.includes(each));
+    const all = [...kept, ...now.filter((each) => !kept.includes(each))];
+    return value === null && !field.required && String(all) === String(before) ? null : all;
+  };
+  const boxes = ticks.map(([, box]) => box.element);
+  return { element: grouped(field, html("div", { class: "row ticks" }, boxes)), read };
+}
+
+function row(field, value, units) {
+  const names =
+    field.names ?? (field.items.length === 2 ? ["x", "y"] : field.items.map((_, index) => index + 1));
+  const cells = field.items.map((item, index) =>
+    control(
+      { ...item, label: names[index], required: field.required, default: field.default?.[index] },
+      value?.[index] ?? null,
+      units,
+    ),
+  );
+  const read = () => {
+    const values = cells.map((cell) => cell.read());
+    if (values.every((each) => each === null)) return null;
+    return values.map((each, index) => each ?? field.default?.[index] ?? null);
+  };
+  const write = (values) => cells.map((cell, index) => cell.write(values[index]));
+  const elements = cells.map((cell) => cell.element);
+  return { element: grouped(field, html("div", { class: "fields" }, elements)), read, write };
+}
+
+function group(field, value, units) {
+  // A group that may be left out can't insist on its own keys.
+  const fields = field.fields.map((each) => ({ ...each, required: each.required && field.required }));
+  const set = fieldSet(fields, value ?? {}, units);
+  const read = () => {
+    const given = Object.entries(set.read()).filter(([, each]) => each !== null);
+    return given.length || field.required ? Object.fromEntries(given) : null;
+  };
+  return { element: grouped(field, set.element), read };
+}
+
+function list(field, value, units) {
+  const one = field.one ?? field.label.replace(/s$/, "");
+  const holder = html("ul", { class: "stack items" });
+  const items = new Set();
+  let numbered = 0;
+  const append = (given) => {
+    const label = `${one} ${++numbered}`;
+    const item = control({ ...field.item, label, required: true }, given, units);
+    const remove = () => {
+      items.delete(item);
+      line.remove();
+      more.focus();
+    };
+    const drop = button(icon("cross"), remove, { class: "quiet", "aria-label": `Remove ${label}` });
+    const line = holder.appendChild(html("li", {}, item.element, drop));
+    items.add(item);
+    return line;
+  };
+  const more = button([icon("plus"), `Add ${one.toLowerCase()}`], () =>
+    append(null).querySelector("input, select")?.focus(),
+  );
+  const usual = Array.isArray(field.default) ? field.default : [];
+  for (const each of value ?? usual) append(each);
+  const read = () => {
+    const values = [...items].map((item) => item.read());
+    return values.length || field.required || usual.length ? values : null;
+  };
+  return { element: grouped(field, holder, more), read };
+}
+
+const BUILDERS = { boolean, choice, choices, row, group, list };

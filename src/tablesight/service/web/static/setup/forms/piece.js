@@ -1,0 +1,130 @@
+// The dialog that adds or edits one unit or piece of terrain.
+
+import { address } from "../../api/client.js";
+import { openDialog } from "../../ui/dialog.js";
+import { button, html } from "../../ui/dom.js";
+import { complain } from "../../ui/toast.js";
+import { folded, form, submitButton } from "../parts.js";
+import { baseControl } from "./base.js";
+import { control, fieldSet, pick, selector, worded } from "./fields.js";
+import { tagControl } from "./tag.js";
+
+export function countControl(label = "How many") {
+  const count = control({ kind: "integer", label, required: true }, 1);
+  Object.assign(count.input, { type: "number", min: 1, max: 200 });
+  return count;
+}
+
+/**
+ * With an `index` it edits that entry. Otherwise it adds one, from `keys`, and with a `trace` for its shape.
+ * `saved` hears when that is done.
+ */
+export function editPiece(bench, section, { index, keys: given = {}, mounting, trace, saved }) {
+  const entry = bench.contents[section][index];
+  const keys = entry?.keys ?? given;
+  const common = bench.forms.common[section];
+  const set = (...names) => fieldSet(pick(common, ...names), keys, bench.units);
+  const head = set("name", "height");
+  const sides = bench.contents.side.map(({ name }) => [name, name]);
+  const side = section === "unit" && selector({ label: "Side" }, sides, entry?.side ?? keys.side);
+  const kind = section === "terrain" && kindControl(bench, head.controls, !entry && !keys.name);
+  const count = !entry && !trace && countControl();
+  const base = !trace && baseControl(common, keys, bench.units, section);
+  const own = fieldSet(bench.forms.own[section], keys, bench.units);
+  const tag = !trace && tagControl(bench, common, keys, entry?.mounting ?? mounting, entry?.name);
+  const ground = section === "terrain" && set("passable", "blocks", "floors");
+  const place = !trace && set("at", "at_error", "facing", "z");
+  head.element.prepend(...[kind].filter(Boolean).map((each) => each.element));
+  head.element.append(...[side, count].filter(Boolean).map((each) => each.element));
+  if (kind) showWithout(kind, ground.element);
+
+  async function save() {
+    const tagged = tag ? tag.read() : {};
+    const all = Object.assign(
+      { ...given },
+      ...[head, base, own, ground, place].filter(Boolean).map((each) => each.read()),
+      side && side.read() !== entry?.side && { side: side.read() },
+      tagged.keys,
+    );
+    const edit = { section, keys: all, mounting: tagged.mounting, kind: kind ? kind.read() : null };
+    await bench.edit(
+      entry
+        ? { ...edit, type: "change", index }
+        : { ...edit, type: "add", trace, count: count ? count.read() : 1 },
+    );
+    dialog.close();
+    saved?.();
+  }
+
+  const remove = () => {
+    dialog.close();
+    removeEntry(bench, section, index, entry.name);
+  };
+  const dialog = openDialog(
+    entry?.name ?? (section === "unit" ? "New unit" : "New terrain"),
+    form(
+      save,
+      [
+        [head, base, own, ground, tag].map((each) => each.element),
+        place && folded("Fixed place and elevation", place.element),
+      ],
+      [
+        submitButton(entry ? "Save" : "Add"),
+        entry && entry.tag !== null && reprintLink(entry.tag),
+        entry && button("Remove", remove),
+      ],
+    ),
+  );
+  if (!entry) (kind || head.controls.name).input.focus();
+}
+
+export function removeEntry(bench, section, index, name) {
+  const told = () => bench.tell(`${name} is removed. "Undo edit" brings it back.`);
+  bench.edit({ type: "remove", section, index }).then(told, complain);
+}
+
+export function copyPiece(bench, section, index) {
+  const count = countControl("How many more");
+  const copy = async () => {
+    await bench.edit({ type: "copy", section, index, count: count.read() });
+    dialog.close();
+  };
+  const dialog = openDialog(
+    `Copy ${bench.contents[section][index].name}`,
+    form(copy, count.element, submitButton("Copy")),
+  );
+  count.input.select();
+}
+
+function reprintLink(number) {
+  const href = address("/kit", { only: number, paper: localStorage.getItem("paper") });
+  return html("a", { class: "button", href, target: "_blank" }, "Reprint this tag");
+}
+
+function showWithout(kind, element) {
+  const draw = () => {
+    element.hidden = kind.read() !== null;
+  };
+  kind.input.addEventListener("change", draw);
+  draw();
+}
+
+/** Choosing a kind suggests a name and a height, until the players type their own. */
+function kindControl(bench, { name, height }, isNew) {
+  const { kinds } = bench.forms;
+  const choices = [...kinds.map(({ kind }) => [kind, worded(kind)]), [null, "As set below"]];
+  const chooser = selector({ label: "Kind", help: " " }, choices, isNew ? kinds[0].kind : null);
+  let suggested = { name: null, height: null };
+  const suggest = () => {
+    const chosen = kinds.find(({ kind }) => kind === chooser.read());
+    chooser.element.querySelector("small").textContent = chosen?.help ?? "";
+    if (!chosen) return;
+    if (name.read() === suggested.name) name.write(worded(chosen.kind));
+    if (height.read() === suggested.height) height.write(chosen.height);
+    suggested = { name: worded(chosen.kind), height: chosen.height };
+  };
+  chooser.element.classList.add("whole");
+  chooser.input.addEventListener("change", suggest);
+  suggest();
+  return chooser;
+}

@@ -1,0 +1,81 @@
+// A piece's tag: whether it has one, how it is mounted, and which one it is.
+
+import { get } from "../../api/client.js";
+import { button, html, region } from "../../ui/dom.js";
+import { icon } from "../../ui/icons.js";
+import { Frame } from "../frame.js";
+import { hint, repeat } from "../parts.js";
+import { fieldSet, pick, selector } from "./fields.js";
+
+const MOUNTINGS = [
+  ["tab", "On a tab behind the base"],
+  ["topper", "On top of it"],
+  ["own", "Somewhere else on it"],
+  ["none", "No tag: placed by hand"],
+];
+const LOOK_MS = 600;
+
+/** It reads as `{mounting, keys}`. */
+export function tagControl(bench, fields, keys, mounting, name) {
+  const set = (...names) => fieldSet(pick(fields, ...names), keys, bench.units);
+  const how = selector({ label: "Tag" }, MOUNTINGS, mounting);
+  const which = set("tag", "tag_size");
+  const where = set("tag_at", "tag_height", "tag_slop");
+  const { tag } = which.controls;
+  tag.input.placeholder = "Next free";
+  const draw = () => {
+    which.element.hidden = how.read() === "none";
+    where.element.hidden = how.read() !== "own";
+  };
+  const shown = showing(bench, name, (number) => {
+    tag.write(number);
+    // A spare tag has no tab.
+    if (["none", "tab"].includes(how.read()) && number !== keys.tag) how.write("topper");
+    draw();
+    tag.input.focus();
+  });
+  how.input.addEventListener("change", draw);
+  how.element.classList.add("whole");
+  draw();
+  return {
+    element: html("div", { class: "stack" }, how.element, which.element, where.element, shown),
+    read: () => ({ mounting: how.read(), keys: { ...which.read(), ...where.read() } }),
+  };
+}
+
+function showing(bench, name, chosen) {
+  const frame = new Frame("What the camera sees");
+  const found = html("div", { class: "row", role: "status", tabindex: -1 });
+  const drawFound = region(found);
+  const panel = html("div", { class: "stack", hidden: true }, frame.element, found);
+  let stop;
+
+  function toggle(open) {
+    panel.hidden = !open;
+    opener.setAttribute("aria-expanded", open);
+    stop?.();
+    if (open) stop = repeat(look, LOOK_MS);
+  }
+
+  async function look() {
+    if (stop && !panel.isConnected) return stop();
+    frame.show(bench.state.picture);
+    const { tags = [], message } = await get("/health/tags").catch((error) => error);
+    const free = tags.filter((tag) => !tag.piece || tag.piece === name).map((tag) => tag.number);
+    const use = (number) => () => {
+      toggle(false);
+      chosen(number);
+    };
+    const waiting = message ?? "Lay a tag that no other piece has where the camera can see it.";
+    drawFound([waiting, free.toSorted()], () =>
+      free.length
+        ? free.map((number) => button(`Use tag ${number}`, use(number), { "data-key": `tag ${number}` }))
+        : hint(waiting),
+    );
+  }
+
+  const opener = button([icon("camera"), "Show a tag to the camera"], () => toggle(panel.hidden), {
+    "aria-expanded": "false",
+  });
+  return bench.state.camera && html("div", { class: "stack" }, opener, panel);
+}

@@ -1,0 +1,26 @@
+// The camera's own frame, not straightened.
+
+import { getPicture } from "../api/client.js";
+import { newestOnly } from "../api/newest.js";
+import { paint } from "../map/picture.js";
+import { html } from "../ui/dom.js";
+
+export class Frame {
+  #inTurn = newestOnly();
+  #number = null;
+
+  constructor(label) {
+    this.element = html("canvas", { class: "frame", role: "img", "aria-label": label, width: 16, height: 9 });
+  }
+
+  /** Takes the State's `picture`. The old frame stays until a new one is decoded. */
+  show(picture) {
+    if (!picture || picture.number === this.#number) return;
+    this.#number = picture.number;
+    this.#inTurn(async () => {
+      const bitmap = await getPicture("/picture/raw", { width: 1280 }).catch(() => null);
+      if (bitmap) paint(this.element, bitmap);
+      else this.#number = null;
+    });
+  }
+}

@@ -1,0 +1,75 @@
+// Saving armies and terrain, and bringing them to a table.
+
+import { get, send } from "../api/client.js";
+import { openDialog } from "../ui/dialog.js";
+import { button, fill, html } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { control } from "./forms/fields.js";
+import { counted, form, hint, submitButton } from "./parts.js";
+
+const ORIGINS = { ready: "Ready-made", saved: "Saved", table: "From your other tables" };
+
+/** `side` is a side's index, or "terrain". */
+export function saveBundle(bench, side, suggestion) {
+  const name = control({ kind: "text", label: "Save as", required: true }, suggestion);
+  const save = async () => {
+    const saved = await send("POST", "/editor/library", { name: name.read(), side });
+    dialog.close();
+    bench.tell(`Saved as "${saved.name}". Any table can load it.`);
+  };
+  const dialog = openDialog(
+    side === "terrain" ? "Save the terrain" : "Save this army",
+    form(
+      save,
+      [name.element, hint("It keeps its tags, so nothing needs printing again.")],
+      submitButton("Save"),
+    ),
+  );
+  name.input.select();
+}
+
+export function loadBundle(bench, side, tagged) {
+  const kind = side === "terrain" ? "terrain" : "army";
+  const holder = html("div", { class: "stack", tabindex: -1 }, hint("Looking…"));
+  const says = html("p", { class: "fault", role: "alert" });
+  const fail = (error) => fill(says, icon("warning"), error.message);
+  const bring = ({ id }) =>
+    bench
+      .revise("POST", "/editor/bring", { id, side: kind === "army" ? side : null, tagged })
+      .then(() => dialog.close(), fail);
+
+  function line(bundle) {
+    const size = counted(bundle.count, kind === "army" ? "unit" : "piece");
+    const words = [html("b", {}, bundle.name), html("small", { class: "faint" }, size)];
+    const sure = () => send("DELETE", "/editor/library", { name: bundle.name }).then(draw, fail);
+    const forget = button(
+      icon("cross"),
+      () => {
+        const again = button("Delete for good", sure);
+        forget.replaceWith(again);
+        again.focus();
+      },
+      { class: "quiet", "aria-label": `Delete ${bundle.name}` },
+    );
+    return html(
+      "li",
+      {},
+      button(words, () => bring(bundle), { class: "entry" }),
+      bundle.origin === "saved" && forget,
+    );
+  }
+
+  function draw({ bundles }) {
+    const groups = Object.entries(ORIGINS).flatMap(([origin, title]) => {
+      const own = bundles.filter((each) => each.kind === kind && each.origin === origin);
+      return own.length ? [html("h3", {}, title), html("ul", { class: "entries" }, own.map(line))] : [];
+    });
+    fill(
+      holder,
+      groups.length ? groups : hint("Nothing is saved yet. What you list now will be here next time."),
+    );
+  }
+
+  const dialog = openDialog(kind === "army" ? "Load an army" : "Load terrain", holder, says);
+  get("/editor/library").then(draw, fail);
+}

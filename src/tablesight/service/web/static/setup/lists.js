@@ -1,0 +1,67 @@
+// Lists of units or terrain, and the row that adds to one.
+
+import { button, html } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { baseWords, SHAPE_KEYS } from "./forms/base.js";
+import { selector } from "./forms/fields.js";
+import { copyPiece, countControl, editPiece } from "./forms/piece.js";
+import { form, submitButton } from "./parts.js";
+
+const infantry = (name, mm, height) => ({ name, diameter: `${mm} mm`, height });
+/** For a game that brings no presets, and whose units need no keys of its own. */
+const PLAIN_UNITS = [
+  infantry("Trooper", 25, 1.25),
+  infantry("Warrior", 32, 1.5),
+  infantry("Hero", 40, 1.75),
+  infantry("Monster", 60, 3),
+  { name: "Rider", oval: ["60 mm", "35 mm"], height: 2 },
+  { name: "Vehicle", size: [4.5, 3], height: 2 },
+];
+
+export function entryList(bench, section, side) {
+  const line = (entry, index) => {
+    const tag = entry.tag === null ? "no tag" : `tag ${entry.tag}`;
+    const words = [
+      html("b", {}, entry.name),
+      html("small", { class: "faint" }, `${baseWords(entry.keys)} · ${tag}`),
+      entry.cost !== null && html("span", { class: "cost" }, entry.cost, html("small", {}, " pts")),
+    ];
+    const key = `${section} ${index}`;
+    return html(
+      "li",
+      {},
+      button(words, () => editPiece(bench, section, { index }), { class: "entry", "data-key": key }),
+      button("Copy", () => copyPiece(bench, section, index), {
+        class: "quiet faint",
+        "aria-label": `Copy ${entry.name}`,
+        "data-key": `copy ${key}`,
+      }),
+    );
+  };
+  const lines = bench.contents[section].map((entry, index) => entry.side === side && line(entry, index));
+  return lines.some(Boolean) && html("ul", { class: "entries" }, lines);
+}
+
+function presetsFor(forms, section) {
+  const plain =
+    section === "unit" && !forms.presets.unit.length && !forms.own.unit.some((each) => each.required);
+  return plain ? PLAIN_UNITS : forms.presets[section];
+}
+
+/** "8 war cars" is a number, a preset and one tap. `mounting()` says how new pieces are tagged. */
+export function adder(bench, section, side, mounting) {
+  const presets = presetsFor(bench.forms, section);
+  if (!presets.length) return null;
+  const count = countControl();
+  const choices = presets.map((preset) => [preset, preset.name]);
+  const preset = selector({ label: section === "unit" ? "Unit" : "Piece" }, choices, presets[0]);
+  const add = async () => {
+    const keys = { name: null, ...(side && { side }), ...preset.read() };
+    const whole = SHAPE_KEYS.some((key) => key in keys) && "height" in keys;
+    if (whole) await bench.edit({ type: "add", section, keys, count: count.read(), mounting: mounting() });
+    else editPiece(bench, section, { keys, mounting: mounting() });
+  };
+  const adding = form(add, [count.element, preset.element], submitButton([icon("plus"), "Add"], {}));
+  adding.className = "adder";
+  return adding;
+}

@@ -1,0 +1,118 @@
+// What taps on the editor's map do: choose a piece, place it, set it against another, or trace terrain.
+
+import { sendAction } from "../api/actions.js";
+import { get } from "../api/client.js";
+import { pieceAt } from "../map/pieces.js";
+import { complain } from "../ui/toast.js";
+import { editPiece } from "./forms/piece.js";
+
+export class Placing {
+  /** "choose", "place", "contact" or "trace". */
+  mode = "choose";
+  /** A piece's name, which is all that the table file and the game have in common. */
+  name = null;
+  /** The traced corners, each `{at, slop}`. */
+  corners = [];
+  top = false;
+  #bench;
+  #changed;
+
+  constructor(bench, changed) {
+    this.#bench = bench;
+    this.#changed = changed;
+  }
+
+  get piece() {
+    return this.#bench.state.pieces.find((piece) => piece.name === this.name);
+  }
+
+  /** Its place in the table file. A piece that the game made has none. */
+  get entry() {
+    const section = this.piece?.kind;
+    const index = this.#bench.contents[section]?.findIndex((entry) => entry.name === this.name) ?? -1;
+    return index < 0 ? null : { section, index, ...this.#bench.contents[section][index] };
+  }
+
+  get unplaced() {
+    return this.#bench.state.pieces.filter((piece) => piece.status === "missing");
+  }
+
+  set(changes) {
+    Object.assign(this, changes);
+    this.#changed();
+  }
+
+  choose(piece) {
+    this.set({ name: piece?.name ?? null, mode: piece && !piece.place ? "place" : "choose", corners: [] });
+  }
+
+  tap(point, slop, catchment) {
+    const others = this.#bench.state.pieces.filter(
+      (piece) => this.mode !== "contact" || piece !== this.piece,
+    );
+    const tapped = pieceAt(others, point, catchment);
+    if (this.mode === "trace") this.set({ corners: [...this.corners, { at: point, slop }] });
+    else if (this.mode === "place") this.#placeAndGoOn(point, slop).catch(complain);
+    else if (this.mode === "choose") this.choose(tapped);
+    else if (tapped) this.touch(tapped);
+  }
+
+  async touch(other) {
+    try {
+      const { to, slop } = await get("/editor/contact", { piece: this.piece.id, other: other.id });
+      await this.#place(to, slop);
+      this.#bench.tell(`${this.name} is in base contact with ${other.name}.`);
+      this.set({ mode: "choose" });
+    } catch (error) {
+      complain(error);
+    }
+  }
+
+  turn(degrees) {
+    const { section, index, keys } = this.entry;
+    const facing = (Math.round(this.piece.place.facing) + degrees + 360) % 360;
+    const edit = this.#fixedInFile(keys) && { type: "change", section, index, keys: { facing } };
+    const { id, place } = this.piece;
+    const action = { type: "place", piece: id, to: [place.x, place.y], facing, slop: place.error };
+    (edit ? this.#bench.edit(edit) : this.act(action)).catch(complain);
+  }
+
+  act(action) {
+    return sendAction(action, this.#bench.state.version);
+  }
+
+  finishTrace() {
+    const points = this.corners.map((corner) => corner.at);
+    const slop = Math.max(...this.corners.map((corner) => corner.slop));
+    editPiece(this.#bench, "terrain", {
+      trace: { points, slop, top: this.top },
+      saved: () => this.choose(null),
+    });
+  }
+
+  #fixedInFile({ at }) {
+    const { x, y } = this.piece.place;
+    return at && Math.hypot(at[0] - x, at[1] - y) < 0.01;
+  }
+
+  /** With many to place, each tap leads to the next piece. */
+  async #placeAndGoOn(point, slop) {
+    const { piece } = this;
+    // The state may not yet show the pieces of the last few taps.
+    const waiting = this.unplaced.slice(this.unplaced.indexOf(piece) + 1).find((each) => each.tag === null);
+    const placing = this.#place(point, slop);
+    if (waiting && !piece.place) this.choose(waiting);
+    else this.set({ mode: "choose" });
+    await placing.catch((error) => {
+      this.set({ name: piece.name, mode: "place" });
+      throw error;
+    });
+  }
+
+  /** Only a piece with no tag has its place in the table file. */
+  #place(to, slop) {
+    const { entry, piece } = this;
+    if (entry?.tag !== null) return this.act({ type: "place", piece: piece.id, to, slop });
+    return this.#bench.edit({ type: "put", section: entry.section, index: entry.index, to, slop });
+  }
+}

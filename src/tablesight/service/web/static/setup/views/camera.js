@@ -1,0 +1,109 @@
+// Step 2: choosing and aiming the camera, before anything is printed.
+
+import { send } from "../../api/client.js";
+import { newestOnly } from "../../api/newest.js";
+import { chooseCamera } from "../../dashboard/cameras.js";
+import { button, fill, html, region } from "../../ui/dom.js";
+import { icon } from "../../ui/icons.js";
+import { Corners } from "../corners.js";
+import { cameraHeightForm } from "../forms/settings.js";
+import { box, findingList, folded, hint, onward, page } from "../parts.js";
+
+const TIPS = [
+  "Put it as high as you can over the middle of the table: on a tall tripod, a lamp arm or a shelf.",
+  "Get all four corners in the picture, with a little room to spare.",
+  "A webcam's focus locks when you choose it. So aim it first, then choose it again.",
+];
+const CUT_OFF = "Can't see all four? Raise the camera or move it back, until you can.";
+
+export function cameraView(bench) {
+  const inTurn = newestOnly();
+  const corners = new Corners((spread) => judge({ corners: corners.points, spread }));
+  const answer = html("div", { class: "stack", role: "status" });
+  const choosing = html("div", { class: "stack", tabindex: -1 });
+  const drawChoosing = region(choosing);
+  const height = cameraHeightForm(bench);
+  const startAgain = () => {
+    corners.clear();
+    judge(bench.state.picture?.extent ? {} : { corners: [] });
+  };
+  const aiming = box(
+    "Aim",
+    answer,
+    html("div", { class: "row" }, button("Tap the corners again", startAgain)),
+  );
+  const blank = html("div", { class: "blank" }, icon("camera"), hint("The camera's picture will be here."));
+  const next = onward(bench, "camera", "armies", "Next: the armies");
+  let judged = null;
+
+  function judge(body) {
+    const left = body.corners ? 4 - body.corners.length : 0;
+    if (left) {
+      const ask = left === 4 ? "Tap the table's four corners on the picture." : `Tap ${left} more.`;
+      return fill(answer, html("p", { class: "ask" }, ask), hint(CUT_OFF));
+    }
+    inTurn(async () => {
+      try {
+        const { findings, tag_mm } = await send("POST", "/health/aim", body);
+        fill(answer, findingList(findings));
+        if (tag_mm) await bench.note({ tag_mm });
+      } catch (error) {
+        fill(answer, html("p", { class: "fault" }, icon("warning"), error.message));
+      }
+    });
+  }
+
+  function update() {
+    const { camera, picture } = bench.state;
+    corners.frame.show(picture);
+    corners.element.hidden = aiming.hidden = !camera;
+    blank.hidden = Boolean(camera);
+    // Until the cards are laid, that the table can't be found is no news.
+    const problem = camera?.stale && camera.problem;
+    drawChoosing([camera?.name, problem], () => choices(bench, problem));
+    next.textContent = camera ? "Next: the armies" : "Go on without a camera";
+    next.classList.toggle("primary", Boolean(camera));
+    height.update();
+    if (!picture) return;
+    const key = JSON.stringify([camera?.name, Boolean(picture.extent)]);
+    if (key !== judged) startAgain();
+    judged = key;
+  }
+
+  const element = page(
+    "Choose and aim the camera",
+    "Before you print anything, find out how large your tags must be.",
+    html(
+      "div",
+      { class: "split" },
+      html("div", { class: "first" }, box("Camera", choosing)),
+      html("div", { class: "picture" }, corners.element, blank),
+      html(
+        "div",
+        { class: "stack" },
+        aiming,
+        box(null, folded("Camera height (optional)", height.element)),
+        next,
+      ),
+    ),
+  );
+  return { element, update };
+}
+
+function choices(bench, problem) {
+  const { camera } = bench.state;
+  const choose = () => chooseCamera(bench.state);
+  return [
+    camera && html("b", {}, camera.name),
+    problem && html("p", { class: "fault" }, icon("warning"), problem),
+    html(
+      "ul",
+      { class: "tips" },
+      (camera ? TIPS.slice(2) : TIPS).map((tip) => html("li", {}, tip)),
+    ),
+    button([icon("camera"), camera ? "Choose it again, or another" : "Choose a camera"], choose, {
+      class: !camera && "primary",
+      "data-key": "choose",
+    }),
+  ];
+}

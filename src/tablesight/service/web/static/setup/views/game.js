@@ -1,0 +1,138 @@
+// Step 1: the game and the table's size. Also the way to other tables.
+
+import { send, upload } from "../../api/client.js";
+import { fileButton } from "../../ui/dialog.js";
+import { button, fill, html, region } from "../../ui/dom.js";
+import { complain } from "../../ui/toast.js";
+import { control, grouped, selector, tick } from "../forms/fields.js";
+import { box, form, go, hint, page, submitButton } from "../parts.js";
+
+const USUAL = [
+  [72, 48, "6 × 4 ft"],
+  [60, 44],
+  [48, 48, "4 × 4 ft"],
+  [48, 36, "4 × 3 ft"],
+  [44, 30],
+  [36, 36, "3 × 3 ft"],
+  [36, 24, "3 × 2 ft"],
+  [30, 22],
+];
+const SIZE = {
+  kind: "row",
+  label: "Or type your own",
+  names: ["Length", "Width"],
+  items: [{ kind: "length" }, { kind: "length" }],
+  required: true,
+  help: "Every distance is scaled by this, so check it with a tape. Write 48, 4 ft or 122 cm.",
+};
+const UNITS = [
+  ["in", "Inches"],
+  ["cm", "Centimetres"],
+];
+
+export function gameView(bench) {
+  const holder = html("div", { tabindex: -1 });
+  const draw = region(holder);
+  let fresh = !bench.contents;
+  const startFresh = () => {
+    fresh = true;
+    update();
+    holder.querySelector("input").focus();
+  };
+  const update = () => {
+    const { rules, settings } = fresh ? {} : bench.contents;
+    draw([fresh, rules, settings?.table], () =>
+      box(fresh && bench.table && "A new table", tableForm(bench, fresh)),
+    );
+  };
+  const element = page(
+    "Choose the game and the table",
+    "Five short steps, and nothing to print until the fourth. You can leave at any time and carry on later.",
+    copyOffer(bench),
+    holder,
+    otherTables(bench, startFresh),
+  );
+  return { element, update };
+}
+
+function tableForm(bench, fresh) {
+  const old = fresh ? null : bench.contents;
+  const name = fresh && control({ kind: "text", label: "Name", default: "My table" }, null);
+  const games = bench.editor.games.map(({ rules, title }) => [
+    rules,
+    tick(title, rules === old?.rules, "radio", "game"),
+  ]);
+  for (const [, radio] of games) radio.input.required = true;
+  const units = selector({ label: "Measure in" }, UNITS, old?.units ?? "in");
+  const sizeHolder = html("div");
+  let size;
+  const drawSize = (value) => {
+    size = control(SIZE, value, units.read());
+    fill(sizeHolder, size.element);
+    markUsual();
+  };
+  const usual = USUAL.map(([length, width, words]) =>
+    button(words ?? `${length} × ${width} in`, () => drawSize([length, width])),
+  );
+  const markUsual = () => {
+    for (const [index, each] of usual.entries())
+      each.setAttribute("aria-pressed", String(USUAL[index].slice(0, 2)) === String(size.read()));
+  };
+  units.input.addEventListener("change", () => drawSize(size.read()));
+  sizeHolder.addEventListener("input", markUsual);
+  drawSize(old?.settings.table.size ?? null);
+
+  async function save() {
+    const [rules] = games.find(([, radio]) => radio.read());
+    const table = { size: size.read(), units: units.read() === "in" ? null : units.read() };
+    if (fresh)
+      await bench.ask(() => send("POST", "/editor/tables", { name: name.read() ?? "", rules, table }));
+    else {
+      await bench.edit({ type: "rules", rules });
+      await bench.edit({ type: "settings", section: "table", keys: table });
+    }
+    go("camera");
+  }
+
+  const radios = games.map(([, radio]) => radio.element);
+  const underWay = old && bench.state.turn > 0;
+  return form(
+    save,
+    [
+      grouped({ label: "Game" }, html("div", { class: "games" }, radios)),
+      grouped({ label: "Table size" }, html("div", { class: "sizes" }, usual)),
+      sizeHolder,
+      html("div", { class: "fields" }, units.element, name.element),
+      underWay && hint("Another size starts a new game. This one comes back with the old size."),
+    ],
+    submitButton("Next: the camera", { class: "primary onward" }),
+  );
+}
+
+function copyOffer(bench) {
+  const open = !bench.table && bench.state.table;
+  const copy = () => bench.ask(() => send("POST", "/editor/copy")).then(() => go("armies"), complain);
+  const why = "The editor works on a copy, with a game of its own, and never changes the original.";
+  return (
+    open &&
+    box("Open now", hint(why), html("div", { class: "row" }, button(`Edit a copy of ${open.name}`, copy)))
+  );
+}
+
+function otherTables(bench, startFresh) {
+  const open = (request) => bench.ask(request).then(() => go("armies"), complain);
+  const others = bench.editor.tables.filter((name) => name !== bench.table?.name);
+  const reopen = (name) => button(`Open ${name}`, () => open(() => send("PUT", "/editor/table", { name })));
+  return box(
+    bench.editor.tables.length ? "Other tables" : "Have a table file already?",
+    html(
+      "div",
+      { class: "row" },
+      bench.contents && button("Start a new table", startFresh),
+      others.map(reopen),
+      fileButton("Import a table file", ".toml,.txt", (file) =>
+        open(() => upload("POST", "/editor/import", file)),
+      ),
+    ),
+  );
+}

@@ -1,0 +1,90 @@
+// Step 5: one long distance, measured by the camera and by a tape.
+
+import { get, send } from "../../api/client.js";
+import { newestOnly } from "../../api/newest.js";
+import { drawOverlays } from "../../map/overlays.js";
+import { fill, html } from "../../ui/dom.js";
+import { verdict } from "../../ui/verdicts.js";
+import { control } from "../forms/fields.js";
+import { box, form, hint, onward, page, submitButton } from "../parts.js";
+import { tableMap } from "../table_map.js";
+
+export function tapeView(bench) {
+  const table = tableMap(bench);
+  const inTurn = newestOnly();
+  const ask = html("p", { class: "ask", role: "status" });
+  const answer = html("div", { class: "stack", role: "status" });
+  const field = {
+    kind: "length",
+    label: "Your tape says",
+    required: true,
+    help: "Such as 58 7/8, or 149.5 cm.",
+  };
+  const reading = control(field, null, bench.units);
+  const checking = form(check, reading.element, submitButton("Check"));
+  let asked = null;
+
+  async function check() {
+    fill(answer);
+    const { agrees, text, cures } = await send("POST", "/health/tape", { length: reading.read() });
+    const items = cures.map((cure) => html("li", {}, cure));
+    fill(
+      answer,
+      verdict(agrees ? "yes" : "no", agrees ? "They agree" : "They disagree"),
+      html("p", {}, text),
+      !agrees && [html("ol", { class: "tips" }, items), cureLinks()],
+    );
+  }
+
+  async function findStretch() {
+    const { cards, ends, message } = await get("/health/tape").catch((error) => error);
+    checking.hidden = !cards;
+    ask.textContent = cards
+      ? `Measure from the outer corner of card ${cards[0]}'s black square to the outer corner of card ${cards[1]}'s.`
+      : message;
+    const line = { shape: "line", style: "gap", label: "Measure this", points: ends };
+    table.map.draw("marks", cards ? [line] : [], drawOverlays);
+  }
+
+  function update() {
+    table.update({ pieces: [] });
+    const { camera, picture } = bench.state;
+    const key = JSON.stringify([camera?.name, picture?.extent]);
+    if (key === asked) return;
+    asked = key;
+    if (camera) return inTurn(findStretch);
+    checking.hidden = true;
+    ask.textContent = "There is no camera, so there is nothing to check.";
+  }
+
+  const element = page(
+    "Check against a tape",
+    "One long distance shows whether the table's size and the cards are right.",
+    html(
+      "div",
+      { class: "split" },
+      html("div", { class: "picture" }, table.element),
+      html(
+        "div",
+        { class: "stack first" },
+        box(null, ask, checking, answer),
+        bench.contents && onward(bench, "tape", "map", "Last: terrain and places"),
+        hint(
+          "The ",
+          html("a", { href: "#health" }, "health panel"),
+          " shows how exact each part of the table is.",
+        ),
+      ),
+    ),
+  );
+  return { element, update };
+}
+
+function cureLinks() {
+  return html(
+    "div",
+    { class: "row" },
+    html("a", { class: "button", href: "#game" }, "Correct the size"),
+    html("a", { class: "button", href: "/lens" }, "Calibrate the lens"),
+  );
+}

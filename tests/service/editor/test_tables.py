@@ -1,0 +1,116 @@
+"""Starting, importing, exporting and reopening tables."""
+
+import pytest
+
+from tablesight.calibration.lens import Lens
+from tablesight.calibration.lens_writing import lens_yaml
+from tablesight.service.web.access import Lan
+from tests.service.editor.editor import TROOPER, Editor
+
+MINE = """\
+# Club night. Do not lose this line.
+[table]
+size = ["4 ft", "3 ft"]  # the green mat
+
+# Painted by Sam.
+[[unit]]
+name = "Captain"
+side = "Red"
+diameter = "32 mm"  # a new base
+height = 1.4
+"""
+LENS = lens_yaml(Lens((1400.0, 1400.0), (959.5, 539.5), (0.0,) * 5, (1920, 1080)))
+
+
+def test_comments_outlive_import_edit_and_export(editor):
+    editor.take_in(MINE.encode("utf-16"))
+    assert editor.exported == MINE
+    editor.edit("change", section="unit", index=0, keys={"diameter": "40 mm", "height": 1.4})
+    assert editor.exported == MINE.replace("32 mm", "40 mm")
+
+
+def test_an_import_never_replaces_a_table_and_stays_in_the_data_folder(editor):
+    for name in ("tuesday.toml", "../../Tuesday.toml", "CON.toml", ".."):
+        editor.take_in(MINE, name)
+    folder = editor.evening.folder
+    assert {path.parent for path in folder.parent.glob("*.toml")} == set()
+    names = sorted(path.stem for path in (folder / "tables").iterdir())
+    assert names == ["My table", "Tuesday", "Tuesday 3", "_CON", "tuesday 2"]
+
+
+def test_a_faulty_import_changes_nothing(editor):
+    assert "hieght" in editor.take_in(MINE.replace("height", "hieght"), status=400)
+    assert "Update Tablesight" in editor.take_in(f"format = 99\n{MINE}", status=400)
+    assert "size" in editor.create(size=[48, 0], status=400)
+    assert editor.evening.get("/editor")["tables"] == ["Tuesday"]
+    assert editor.evening.state["table"]["name"] == "Tuesday"
+
+
+def test_the_players_own_file_is_copied_and_never_written(evening):
+    played = evening()
+    played.path.write_text(f'{MINE}\n[camera]\nlens = "mine.yml"\n', encoding="utf-8")
+    (played.folder / "mine.yml").write_bytes(LENS)
+    before = played.path.read_bytes()
+    played.restart()
+    editor = Editor(played)
+    assert editor.table is None
+    assert "copy" in editor.call("PUT", "/editor/file", 409, revision="", text=MINE)
+    editor.call("POST", "/editor/copy")
+    editor.add()
+    assert "Do not lose this line" in editor.exported
+    assert played.referee.file.hints.lens is not None
+    assert played.path.read_bytes() == before
+
+
+def test_a_lens_file_comes_only_by_upload(editor, tmp_path):
+    elsewhere = tmp_path / "mine.yml"
+    elsewhere.write_bytes(LENS)
+    [note] = editor.take_in(f"{MINE}\n[camera]\nlens = '{elsewhere}'\n")["notes"]
+    assert "didn't come with it" in note
+    assert "beside this table" in editor.edit("settings", 400, section="camera", keys={"lens": "../mine.yml"})
+    assert "notes.yml" in editor.upload("PUT", "/editor/lens", "hello", "notes.yml", 400)
+    assert editor.evening.referee.file.hints.lens is None
+    editor.upload("PUT", "/editor/lens", LENS, "mine.yml")
+    assert editor.evening.referee.file.hints.lens.picture_size == (1920, 1080)
+
+
+def test_the_table_and_the_place_in_set_up_outlive_a_restart(editor):
+    editor.add()
+    progress = {"step": "kit", "done": ["game", "camera", "armies"], "tag_mm": 24}
+    editor.call("PUT", "/editor/progress", **progress)
+    editor.evening.restart()
+    assert editor.table["progress"] == progress
+    assert [piece["name"] for piece in editor.evening.state["pieces"]] == ["Trooper"]
+
+
+def test_an_edit_goes_on_with_the_same_game(editor):
+    editor.add(TROOPER | {"at": [5, 5]})
+    editor.evening.do("next-turn")
+    editor.evening.do("place", piece="u1", to=[8, 5])
+    editor.add()
+    assert editor.evening.state["turn"] == 1
+    assert editor.evening.xy("u1") == (8, 5)
+
+
+def test_earlier_tables_can_be_opened_again(editor):
+    editor.add()
+    editor.create("Friday")
+    assert editor.listed("name") == []
+    editor.call("PUT", "/editor/table", name="Tuesday")
+    assert editor.listed("name") == ["Trooper"]
+    assert "Nothing is saved" in editor.call("PUT", "/editor/table", 404, name="../tablesight")
+
+
+def test_a_file_spoilt_by_hand_can_be_mended_as_text(editor):
+    (editor.evening.folder / "tables" / "Tuesday.toml").write_text("[table", encoding="utf-8")
+    assert "Line 1" in editor.table["problem"]
+    editor.revise("PUT", "/editor/file", text=MINE)
+    assert editor.listed("name") == ["Captain"]
+
+
+@pytest.mark.parametrize("path", ["/setup", "/api/v1/editor", "/api/v1/editor/file", "/api/v1/health"])
+def test_a_phone_may_not_edit(evening, path):
+    played = evening(lan=Lan("secret", "http://localhost/", lambda name: False))
+    headers, phone = {"Authorization": "Bearer secret"}, {"REMOTE_ADDR": "192.0.2.7"}
+    assert played.client.get("/api/v1/state", headers=headers, environ_base=phone).status_code == 200
+    assert played.client.get(path, headers=headers, environ_base=phone).status_code == 403
