@@ -7,6 +7,7 @@ from typing import Literal
 from PIL import Image, ImageDraw
 
 from tablesight.rules.board import UnknownError
+from tablesight.rules.words import listed
 from tablesight.service.disputes.case import Case
 from tablesight.service.disputes.close_up import close_up
 from tablesight.service.disputes.eye_view import eye_view
@@ -33,6 +34,8 @@ def captions(case: Case) -> dict[Part, str]:
     if case.sight:
         parts["side"] = "From the side, along the sight line"
         parts["eye"] = f"What {case.a.piece.name} sees, with {case.b.piece.name} outlined"
+        if case.sight.verdict == "blocked":
+            parts["eye"] += f" behind {listed([piece.name for piece in case.sight.in_the_way])}"
     return parts
 
 

@@ -18,6 +18,8 @@ from tablesight.tabletop.pieces import Standing, stand
 from tablesight.tabletop.places import Place
 from tablesight.tabletop.sight import Sight
 
+_NEAR = 1.0
+
 End = str | Place
 """A piece's id, or a spot."""
 
@@ -53,8 +55,11 @@ class Case:
 
     @property
     def gauged(self) -> Finding | None:
-        limited = [each for each in self.findings if each.limit is not None and each.length is not None]
-        return min(limited, key=lambda each: each.call is not None, default=None)
+        """The finding whose length is near enough to its limit to be worth magnifying."""
+        for each in self.findings:
+            if each.limit is not None and each.length is not None:
+                return each if abs(each.length - each.limit) <= _NEAR + each.error else None
+        return None
 
     @property
     def tone(self) -> bool | None:
@@ -76,15 +81,13 @@ class Case:
     def verdict(self) -> str:
         if not self.findings:
             return f"It is {self.reading} {self.measures}."
-        said: dict[str, list[str]] = {}
-        for each in self.findings:
-            if each.call:
-                said.setdefault(each.subject, []).append(each.phrases[each.call])
-        sure = ", and ".join(f"{subject} {listed(phrases)}" for subject, phrases in said.items())
-        doubts = ", and whether ".join(each.doubt for each in self.findings if each.call is None)
-        if doubts:
-            return f"{f'{sure}, but it' if sure else 'It'} is too close to call whether {doubts}."
-        return f"{sure}."
+        # Two findings are both about the target: its range, and sight of it.
+        sure = [each.phrases[each.call] for each in self.findings if each.call]
+        if doubts := [each.doubt for each in self.findings if each.call is None]:
+            rest = "".join(f"; it is {phrase}" for phrase in sure)
+            return f"It is too close to call whether {', and whether '.join(doubts)}{rest}."
+        joint = " and " if len({each.tone for each in self.findings}) == 1 else ", but "
+        return f"{self.findings[0].subject} {joint.join(sure)}."
 
     @property
     def notes(self) -> list[str]:

@@ -22,8 +22,7 @@ def close_up(case: Case) -> Image.Image:
     board, photograph = case.then.board, case.then.photograph
     shapes: list[shapely.Geometry] = [shapely.MultiPoint([case.gap.start, case.gap.end])]
     shapes += [each.outline for each in (case.a, case.b)]
-    if case.move:
-        shapes.append(shapely.MultiPoint(case.move.path))
+    shapes.append(shapely.MultiPoint(case.move.path if case.move else []))
     extent = shapely.union_all(shapes).convex_hull.buffer(_MARGIN)
     photo = (photograph.pixels, photograph.pixels_of) if photograph else None
     sheet = sheet_of(board.table, extent, photo, WIDTH, _ASPECT)
@@ -36,27 +35,32 @@ def close_up(case: Case) -> Image.Image:
         if standing.piece.id:
             sheet.outline(standing, colour_of(standing.piece, board.table))
     _limit(sheet, case, extent)
-    if case.move:
-        _route(sheet, case, case.move)
+    measured = _tape_points(sheet, case)
+    if case.move and case.move.path:
+        route = _route(sheet, case, case.move)
+        measured = route[::6] if case.is_own_move else measured
+    if not case.is_own_move:
+        _tape(sheet, measured)
     if case.sight:
         # Level with the bases, like the tape, since a raised line leans away from the camera.
         eye, end = case.sight.line
         ends = np.array([[*eye[:2], case.a.place.z], [*end[:2], case.b.place.z]])
         _dashed(sheet, sheet.project(np.linspace(ends[0], ends[1], _DASHES)), sight_colour(case.sight))
-    if not case.is_own_move:
-        _tape(sheet, case)
+    sheet.taken.append(shapely.LineString(measured).buffer(10))
+    sheet.label(measured[6:-6], case.reading, LABEL + 6, INK, TAPE)
     _names(sheet, case, in_the_way)
     return sheet.image
 
 
-def _tape(sheet: Sheet, case: Case) -> None:
+def _tape_points(sheet: Sheet, case: Case) -> Floats:
     ends = np.array([[*case.gap.start, case.a.place.z], [*case.gap.end, case.b.place.z]])
-    points = sheet.project(np.linspace(ends[0], ends[1], 17))
-    sheet.line(points, TAPE, 3)
+    return sheet.project(np.linspace(ends[0], ends[1], 17))
+
+
+def _tape(sheet: Sheet, points: Floats) -> None:
+    sheet.line(points, TAPE, 4)
     for x, y in points[[0, -1]]:
-        sheet.draw.circle((x, y), 6, TAPE, INK)
-    sheet.taken.append(shapely.LineString(points).buffer(10))
-    sheet.label(points[6:-6], case.reading, LABEL + 6, INK, TAPE)
+        sheet.draw.circle((x, y), 7, TAPE, INK)
 
 
 def _names(sheet: Sheet, case: Case, in_the_way: list[Standing]) -> None:
@@ -97,13 +101,12 @@ def _limit(sheet: Sheet, case: Case, extent: shapely.Polygon) -> None:
                 sheet.label(points[[0, -1]], figure(reach), LABEL - 6, PAPER, INK)
 
 
-def _route(sheet: Sheet, case: Case, move: Move) -> None:
-    if len(move.path) < 2:
-        return
-    flat = _level(shapely.LineString(move.path).segmentize(0.25), 0)
+def _route(sheet: Sheet, case: Case, move: Move) -> Floats:
+    path = shapely.LineString([*move.path, move.path[-1]])
+    flat = _level(
+        shapely.MultiPoint([path.interpolate(share, normalized=True) for share in np.linspace(0, 1, 97)]), 0
+    )
     flat[:, 2] = np.linspace(case.a.place.z, case.b.place.z, len(flat))
     points = sheet.project(flat)
     sheet.line(points, TONES[move.legal], 7)
-    if case.is_own_move:
-        sheet.taken.append(shapely.LineString(points).buffer(10))
-        sheet.label(points[[len(points) // 2]], case.reading, LABEL + 6, INK, TAPE)
+    return points

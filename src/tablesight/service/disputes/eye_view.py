@@ -13,13 +13,14 @@ from tablesight.service.disputes.case import Case
 from tablesight.service.disputes.palette import STONE, WIDTH
 from tablesight.service.report.photo_sheet import FELT, PAPER, colour_of
 from tablesight.tabletop.looking import stands_in
-from tablesight.tabletop.pieces import SAME, Standing
+from tablesight.tabletop.pieces import SAME, Piece, Standing
 from tablesight.tabletop.sight import Sight
 
 _HEIGHT = 520
 _SKY, _LEAVES = "#2b3340", "#5f9150"
 # The share of the picture's height that the target fills, and the widest view, as a tangent.
 _FILLS, _WIDEST = 0.5, 2.5
+_NOTICEABLE = 0.002
 
 
 class _Rays:
@@ -70,7 +71,7 @@ def eye_view(case: Case, sight: Sight) -> Image.Image:
     ground = np.broadcast_to((rays.upward < 0)[..., None], (_HEIGHT, WIDTH, 1))
     pixels = np.where(ground, _rgb(FELT), _rgb(_SKY))
     depth = np.full((_HEIGHT, WIDTH), math.inf)
-    veils, silhouette = [], np.zeros((_HEIGHT, WIDTH), np.uint8)
+    veils, far = [], np.zeros((_HEIGHT, WIDTH))
     for standing in (case.b, *case.others):
         piece = standing.piece
         if _surrounds(standing, case.a) or (cast := rays.cast(standing)) is None:
@@ -78,8 +79,10 @@ def eye_view(case: Case, sight: Sight) -> Image.Image:
         nearest, light = cast
         colour = colour_of(piece, table) if piece.kind == "unit" else STONE if piece.blocks else _LEAVES
         if standing is case.b:
-            silhouette = np.isfinite(nearest).astype(np.uint8)
-        elif not piece.blocks or _surrounds(standing, case.b):
+            far = np.where(np.isfinite(nearest), nearest, 0)
+        elif (
+            not piece.blocks or _surrounds(standing, case.b) or _is_seen_through(piece, sight, nearest < far)
+        ):
             veils.append((nearest, colour))
             continue
         front = nearest < depth
@@ -88,9 +91,14 @@ def eye_view(case: Case, sight: Sight) -> Image.Image:
         front = nearest < depth
         pixels[front] = 0.55 * pixels[front] + 0.45 * _rgb(colour)
     drawn = np.ascontiguousarray(pixels.clip(0, 255), np.uint8)
-    rims = cv2.findContours(silhouette, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
+    rims = cv2.findContours((far > 0).astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
     cv2.drawContours(drawn, rims, -1, ImageColor.getrgb(PAPER), 2, cv2.LINE_AA)
     return Image.fromarray(drawn)
+
+
+def _is_seen_through(piece: Piece, sight: Sight, hides: NDArray[np.bool_]) -> bool:
+    """It stands before the target, and yet the rules don't count it, as with a model of the same squad."""
+    return piece not in sight.in_the_way and hides.mean() > _NOTICEABLE
 
 
 def _surrounds(terrain: Standing, unit: Standing) -> bool:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from tablesight.rules import facts
 from tablesight.rules.board import Board, UnknownError
 from tablesight.rules.catalogue import rule_set
 from tablesight.rules.record import Event, Record
 from tablesight.service.disputes.stills import Photograph, Stills
+from tablesight.service.live.concealment import Secrets
 from tablesight.service.live.moment import Moment
 from tablesight.service.live.roster import with_permanent_ids
 from tablesight.service.live.scene import scene_of
@@ -46,9 +46,9 @@ class Then:
         hidden = self.board.hidden | hidden_now
         if not hidden:
             return self
-        table = self.board.table
-        shown = replace(table, pieces=tuple(piece for piece in table.pieces if piece.id not in hidden))
-        return Then(replace(self.board.without(hidden), table=shown), None, self.before, secretive=True)
+        return Then(
+            Secrets.among(self.board.table, hidden).board(self.board), None, self.before, secretive=True
+        )
 
 
 def present(moment: Moment) -> Then:
@@ -85,6 +85,6 @@ def _replayed(events: Sequence[Event]) -> Board:
     # Its lens file may be long gone, and nothing is looked at afresh.
     document = {key: value for key, value in stored["document"].items() if key != "camera"}
     table = with_permanent_ids(table_from_document(document, name="The saved game").table, stored)
-    table = facts.with_made(table, record.facts)
+
     scene = scene_of(table, rule_set(table.rules), record, Snapshot(), stale=True, earlier=None)
     return replace(scene.board, provisional=frozenset())

@@ -14,7 +14,7 @@ from typing import Any, Self
 import cv2
 import numpy as np
 
-from tablesight.calibration.camera import Camera, Floats
+from tablesight.calibration.camera import CAMERA_VALUES, Camera, Floats
 from tablesight.rules import facts
 from tablesight.rules.board import Board
 from tablesight.service.live.moment import Moment
@@ -156,7 +156,9 @@ def _loaded(data: bytes, about: Any) -> Still | None:
         if pixels is None:
             return None
         size = (pixels.shape[1], pixels.shape[0])
-        camera = Camera(size, np.array(about["camera"], float), tuple(about["further_distortion"]))
+        camera = Camera(
+            size, np.array(about["camera"], float).reshape(CAMERA_VALUES), tuple(about["further_distortion"])
+        )
         places = {id_: _loaded_place(stored) for id_, stored in about["places"].items()}
         return Still(Photograph(np.asarray(pixels), camera), places, frozenset(about["provisional"]))
     except (KeyError, TypeError, ValueError, AttributeError, cv2.error):
@@ -164,6 +166,8 @@ def _loaded(data: bytes, about: Any) -> Still | None:
 
 
 def _loaded_place(stored: Mapping[str, Any]) -> Place:
-    own, shared = (tuple((x, y, turn) for x, y, turn in stored[key]) for key in ("own", "shared"))
-    x, y, z, facing = stored["at"]
-    return Place(x, y, z, facing, Doubt(stored["slop"], own, shared, stored["fit"]))
+    own, shared = (
+        tuple((float(x), float(y), float(turn)) for x, y, turn in stored[key]) for key in ("own", "shared")
+    )
+    x, y, z, facing = map(float, stored["at"])
+    return Place(x, y, z, facing, Doubt(float(stored["slop"]), own, shared, str(stored["fit"])))

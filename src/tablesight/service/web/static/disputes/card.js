@@ -1,0 +1,107 @@
+// The dispute card: choose two pieces and a moment, read the verdict, and settle it.
+
+import { sendAction, sendOnce } from "../api/actions.js";
+import { get } from "../api/client.js";
+import { newestOnly } from "../api/newest.js";
+import { openDialog } from "../ui/dialog.js";
+import { button, fill, html } from "../ui/dom.js";
+import { complain } from "../ui/toast.js";
+import { caution, evidence, ruling, saveLink } from "./evidence.js";
+import { pickers } from "./pickers.js";
+import { settling } from "./settling.js";
+
+document.head.append(html("link", { rel: "stylesheet", href: new URL("card.css", import.meta.url) }));
+
+/** `a` and `b` are each a piece's id or a spot "X,Y", and `before` is a log entry's number. All are optional. */
+export async function openDispute(asked = {}) {
+  try {
+    const [state, { entries }] = await Promise.all([get("/state"), get("/log", { limit: 1000 })]);
+    show(state, entries, asked);
+  } catch (error) {
+    complain(error);
+  }
+}
+
+function show(state, entries, { a, b, weapon, slop, before }) {
+  let question = { a, b, weapon, slop, before };
+  let settled = null;
+  const choices = html("div", { class: "dispute-choices", tabindex: -1 });
+  const words = html("div", { class: "stack", "aria-live": "polite", tabindex: -1 });
+  const pictures = html("div", { class: "stack" });
+  const trouble = html("div", { role: "alert" });
+  const left = html("div", { class: "stack" }, choices, words, trouble);
+  const dialog = openDialog("Dispute", html("div", { class: "dispute-columns" }, left, pictures));
+  dialog.classList.add("dispute");
+  const inTurn = newestOnly();
+  const refresh = () => inTurn(() => ask(question));
+
+  function change(keys) {
+    [question, settled] = [{ ...question, ...keys }, null];
+    fill(trouble);
+    refresh();
+  }
+
+  async function ask(sent) {
+    const { card, error } = sent.a
+      ? await get("/dispute", sent).then(
+          (answer) => ({ card: answer }),
+          (failure) => ({ error: failure }),
+        )
+      : {};
+    if (sent !== question) return;
+    fill(choices, pickers(state, entries, question, card, change));
+    fill(pictures, card && evidence(card, question));
+    if (card) fill(words, ruling(card), outcome(card));
+    else if (error) fill(words, caution(error.message), declaring(error));
+    else
+      fill(words, html("p", { class: "faint" }, "Choose two pieces. For a spot, use the tape on the map."));
+  }
+
+  function outcome(card) {
+    const open = card.findings.filter(({ topic }) => !settled?.topics.includes(topic));
+    const settle = (keys) => attempt(() => send(card, keys));
+    return [
+      settled &&
+        html("p", { class: "dispute-outcome" }, settled.outcome, html("small", {}, "It is in the log.")),
+      settling(card, open, state.table.units, settle),
+      html(
+        "div",
+        { class: "row" },
+        !settled &&
+          button("Put it in the log", () => settle({}), { class: card.legal === null ? "" : "primary" }),
+        saveLink(settled?.picture, question),
+      ),
+    ];
+  }
+
+  async function send(card, keys) {
+    const { entry, outcome: said } = await sendOnce("/disputes", {
+      version: card.version,
+      question,
+      ...keys,
+    });
+    settled = { outcome: said, picture: entry.picture, topics: [...(settled?.topics ?? []), keys.topic] };
+  }
+
+  function declaring({ status }) {
+    const pieces = [question.a, question.b].every((end) => end && !end.includes(","));
+    if (status !== 409 || state.table.premeasure || !pieces) return null;
+    const action = { type: "declare", unit: question.a, target: question.b };
+    const declare = async () => sendAction(action, (await get("/state")).version);
+    return button("Declare as the target", () => attempt(declare), { class: "primary" });
+  }
+
+  /** A toast would be hidden behind the dialog. What was typed stays, unless the card is out of date. */
+  async function attempt(job) {
+    fill(trouble);
+    const error = await job().then(
+      () => null,
+      (failure) => failure,
+    );
+    if (error) fill(trouble, caution(error.message));
+    if (!error || error.status === 409) refresh();
+  }
+
+  fill(choices, pickers(state, entries, question, null, change));
+  refresh();
+}

@@ -1,0 +1,44 @@
+// The verdict in words, and the pictures behind it.
+
+import { address } from "../api/client.js";
+import { html } from "../ui/dom.js";
+import { icon } from "../ui/icons.js";
+import { toneOf, verdict } from "../ui/verdicts.js";
+
+export function caution(text) {
+  return html("p", { class: "caution" }, icon("warning"), text);
+}
+
+export function ruling(card) {
+  return [
+    html("h3", {}, card.when),
+    html(
+      "p",
+      { class: "dispute-verdict" },
+      card.findings.length ? verdict(toneOf(card.legal), card.verdict) : card.verdict,
+    ),
+    card.findings.length > 0 &&
+      html("p", {}, html("b", { class: "length" }, card.reading), ` ${card.measures}`),
+    card.findings.length > 0 &&
+      html("p", { class: "faint" }, card.findings.map(({ detail }) => detail).join(" ")),
+    card.notes.map(caution),
+  ];
+}
+
+export function evidence(card, question) {
+  return card.parts.map(({ part, caption }) =>
+    html(
+      "figure",
+      {},
+      html("figcaption", { class: "faint" }, caption),
+      // The version makes it a new address, so that an old picture is never shown again.
+      html("img", { src: address("/dispute/picture", { ...question, part, v: card.version }), alt: caption }),
+    ),
+  );
+}
+
+/** `kept` is the address of the card in the log, which has the outcome on it. */
+export function saveLink(kept, question) {
+  const href = kept ?? address("/dispute/picture", question);
+  return html("a", { class: "button", href, download: "dispute.jpg" }, icon("photo"), "Save as a picture");
+}
