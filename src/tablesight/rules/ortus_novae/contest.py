@@ -1,46 +1,172 @@
-"""An attack: both units roll their die, and the attacker hits on a tie or better."""
+"""A contest: both units roll, the attacker hits on a tie or better, and whatever follows is set going."""
 
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from fractions import Fraction
-from functools import cache
+from typing import Literal, Self
 
-from tablesight.rules import facts
-from tablesight.rules.aiming import Aim
-from tablesight.rules.attacking import Attack
+from tablesight.rules.aiming import Seen, Weapon, take_aim
 from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup, Die
-from tablesight.rules.ortus_novae.keys import die_class
-from tablesight.rules.record import Outcome
-from tablesight.rules.ruleset import RuleSet
-from tablesight.rules.words import inches
+from tablesight.rules.ortus_novae import steps, units
+from tablesight.rules.ortus_novae.casualties import destroy, is_whole_elite
+from tablesight.rules.ortus_novae.draft import Draft
+from tablesight.rules.ortus_novae.odds import Hand, chance_to_hit
+from tablesight.rules.ortus_novae.steps import CONTESTS, HELD, STEPS, Step, Throw, pending
+from tablesight.rules.ortus_novae.template import reached
+from tablesight.tabletop.pieces import Piece
+from tablesight.tabletop.plan_sight import plan_sight
 
 MODIFIERS = {"clear": 0, "cover": -1, "blocked": -4}
+_BOOMER = 3
+_LEAP = 1.0
+
+Result = Literal["hit", "miss"]
 
 
-@cache
-def chance_to_hit(attacker: int, target: int, modifier: int) -> Fraction:
-    # Slow to load, and reading a table file needs none of it.
-    import icepool  # type: ignore[import-untyped]
+@dataclass(frozen=True)
+class Contest:
+    step: Step
+    hands: tuple[Hand, Hand]
+    dice: Sequence[Die]
+    """The attacker's, then the target's."""
 
-    lead = icepool.d(attacker) + modifier - icepool.d(target)
-    return Fraction(lead.probability(">=", 0))
+    @classmethod
+    def of(cls, board: Board, step: Step, sight: Seen = "clear") -> Self:
+        unit, target = board.piece(step.unit), board.piece(step.target)
+        if step.kind == "stray":
+            pair = board.unit(unit.id), [board.unit(target.id)]
+            sight = take_aim(board, *pair, Weapon("Attack", None), plan_sight, inclusive=True)[0].sight
+        modifiers = [(sight, MODIFIERS[sight]), ("boomer", _BOOMER * (step.kind == "blast"))]
+        ours, our_dice = _hand(board, unit, modifiers)
+        theirs, their_dice = _hand(board, target, [])
+        if unit.side == target.side:
+            # Nobody re-rolls in order to hit a friend.
+            ours = replace(ours, may_reroll=False)
+        return cls(step, (ours, theirs), [*our_dice, *their_dice])
+
+    @property
+    def chance(self) -> Fraction:
+        return chance_to_hit(*self.hands)
+
+    def fight(self, draft: Draft, cup: Cup, result: Result | None, opening: str | None = None) -> None:
+        """With a `result`, the players have rolled among themselves."""
+        step = replace(self.step, real=cup.typed or result is not None)
+        opening = opening or _opening(draft, step)
+        linked = [name for name in map(units.links_to, (step.unit, step.target)) if name in draft.board.facts]
+        draft.apply(dict.fromkeys(linked))
+        if result is not None:
+            draft.sums.append(f"the players' own dice: {result}")
+            conclude(draft, step, opening, float(self.chance), hit=result == "hit")
+            return
+        values, ours = cup.roll(self.dice), len(self.hands[0].sides)
+        review(draft, Throw(step, opening, float(self.chance), self.hands, [values[:ours], values[ours:]]))
 
 
-def contest_dice(aim: Aim) -> list[Die]:
-    return [Die(unit.name, die_class(unit)) for unit in (aim.unit, aim.target)]
+def _hand(board: Board, unit: Piece, modifiers: Sequence[tuple[str, int]]) -> tuple[Hand, list[Die]]:
+    links: list[str] = board.facts.get(units.links_to(unit.id), [])
+    guns = [piece for id_ in links for piece in board.table.pieces if piece.id == id_]
+    flying = ("flying", int("flying" in units.traits_of(board, unit)))
+    hand = Hand(
+        die=units.die_class(unit),
+        twice=is_whole_elite(board, unit),
+        linked=tuple(map(units.die_class, guns)),
+        modifiers=tuple(each for each in (*modifiers, flying) if each[1]),
+        may_reroll=units.has_ability(board, unit.side, "aesinjur"),
+    )
+    return hand, [Die(each.name, units.die_class(each)) for each in (*[unit] * hand.own, *guns)]
 
 
-class Contest(Attack):
-    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
-        target = self.allowed(board, rules)
-        aim = target.aim
-        ours, theirs = dice = contest_dice(aim)
-        attack, defence = cup.roll(dice)
-        hit = attack + target.modifier >= defence
+def _opening(draft: Draft, step: Step) -> str:
+    unit, target = draft.name(step.unit), draft.name(step.target)
+    return {
+        "stray": f"The shot from {unit} strays to {target}",
+        "blast": f"The blast of {unit} catches {target}",
+        "leap": f"The lightning of {unit} leaps to {target}",
+    }[step.kind]
 
-        penalty = f" {aim.sight} {target.modifier}," if target.modifier else ""
-        working = (
-            f"d{ours.sides} {attack},{penalty} against d{theirs.sides} {defence}: {'hit' if hit else 'miss'}"
-        )
-        result = "destroys it" if hit else "misses"
-        text = f"{aim.unit.name} attacks {aim.target.name} at {inches(aim.gap.distance)} and {result}."
-        return self.outcome(target, text, {facts.out(self.target): True} if hit else {}, working)
+
+def useful_rerolls(board: Board, throw: Throw) -> dict[int, Fraction]:
+    hand, side = throw.hands[throw.loser], board.piece(throw.losing_unit).side
+    if not hand.may_reroll or not units.has_ability(board, side, "aesinjur"):
+        return {}
+    return hand.rerolls(throw.values[throw.loser], throw.wanted)
+
+
+def review(draft: Draft, throw: Throw) -> None:
+    """Holds the throw if a re-roll could turn it, and otherwise lets it take effect."""
+    draft.sums.append(throw.working)
+    if useful_rerolls(draft.board, throw):
+        side = draft.board.piece(throw.losing_unit).side
+        draft.apply({HELD: asdict(throw)})
+        draft.say(f"{throw.opening} and {'hits' if throw.hit else 'misses'}, unless {side} re-rolls.")
+    else:
+        let_stand(draft, throw)
+
+
+def let_stand(draft: Draft, throw: Throw) -> None:
+    if HELD in draft.board.facts:
+        draft.apply({HELD: None})
+    conclude(draft, throw.step, throw.opening, throw.chance, hit=throw.hit)
+
+
+def conclude(draft: Draft, step: Step, opening: str, chance: float, *, hit: bool) -> None:
+    board = draft.board
+    unit, target = board.piece(step.unit), board.unit(step.target)
+    if unit.side != target.piece.side:
+        draft.luck.append({"side": unit.side, "chance": chance, "success": hit})
+    if not hit:
+        draft.say(f"{opening} and misses.", step.target)
+        queue(draft, [Step("stray", step.unit, id_, real=step.real) for id_ in step.among])
+    elif is_whole_elite(board, target.piece):
+        draft.say(f"{opening} and damages it.", step.target)
+        draft.apply({units.damaged(step.target): True})
+    else:
+        draft.say(f"{opening} and destroys it.", step.target)
+        choices = []
+        if "lightning" in units.traits_of(board, unit):
+            near = reached(target, board.enemies_of(unit), _LEAP)
+            choices.append(Step("chain", unit.id, step.target, [*near], [i for i in near if not near[i]]))
+        if units.faction_of(board.table, unit.side) == "genetinks":
+            choices.append(Step("gene", unit.id, step.target))
+        destroy(draft, target.piece, target.place)
+        queue(draft, choices)
+
+
+def queue(draft: Draft, new: Sequence[Step]) -> None:
+    """Ahead of what was waiting."""
+    if new:
+        draft.apply({STEPS: steps.stored([*new, *pending(draft.board)])})
+
+
+def drop(draft: Draft, done: Sequence[Step]) -> None:
+    if done:
+        draft.apply({STEPS: steps.stored(step for step in pending(draft.board) if step not in done)})
+
+
+def roll_on(draft: Draft, cup: Cup) -> None:
+    """With dice on screen, fights every waiting contest that needs no word from the players."""
+    while not cup.typed and not Throw.held(draft.board):
+        ready = (s for s in pending(draft.board) if s.kind in CONTESTS and not s.real and not s.doubts)
+        if (step := next(ready, None)) is None:
+            return
+        drop(draft, [step])
+        Contest.of(draft.board, step).fight(draft, cup, None)
+
+
+def settle(draft: Draft) -> None:
+    """Players who play on have turned the re-roll down."""
+    if throw := Throw.held(draft.board):
+        draft.say("The last roll stands.")
+        let_stand(draft, throw)
+
+
+def move_on(draft: Draft) -> None:
+    """Another unit acts, so the last attack is over. Only a Genetink's prize waits for the turn's end."""
+    settle(draft)
+    lapsed = [step for step in pending(draft.board) if step.kind != "gene"]
+    for step in lapsed:
+        if step.kind in CONTESTS:
+            what = "stray shot at" if step.kind == "stray" else "blast on"
+            draft.say(f"The {what} {draft.name(step.target)} is left unrolled.")
+    drop(draft, lapsed)

@@ -1,36 +1,66 @@
-"""The keys of units and sides in Ortus Novae."""
+"""The keys of units, sides and the game in Ortus Novae."""
 
 from typing import Literal
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
 from tablesight.rules.keys import Keys
-from tablesight.tabletop.pieces import Piece
+
+Trait = Literal[
+    "flying", "thrusters", "boomer", "elite", "hsu", "artillery", "tactician", "lightning", "carrier"
+]
+Faction = Literal["analogs", "vns", "digitals", "aesinjur", "genetinks"]
+Edge = Literal["bottom", "left", "top", "right"]
+"""As on the map, clockwise: each player has the next on their left."""
+
+_INITIALS = ("hsu", "vns")
+
+
+def spelt(word: str) -> str:
+    """A trait or a faction, as it is printed."""
+    return word.upper() if word in _INITIALS else word.capitalize()
+
+
+def _lower(word: object) -> object:
+    return word.strip().casefold() if isinstance(word, str) else word
 
 
 class UnitKeys(Keys):
-    die: Literal[2, 3, 4, 6, 8, 10, 12, 20, 30, 100]
-    traits: tuple[str, ...] = ()
+    die: Literal[2, 3, 4, 6, 8, 10, 12, 20, 30, 100] = Field(
+        title="Die class", description="The die that it rolls. Also its move, range and cost, before traits."
+    )
+    traits: tuple[Trait, ...] = Field(default=(), description="Most traits add to its cost.")
+
+    @field_validator("traits", mode="before")
+    @classmethod
+    def _any_case(cls, traits: object) -> object:
+        if isinstance(traits, str):
+            return [_lower(traits)]
+        return list(map(_lower, traits)) if isinstance(traits, list | tuple) else traits
 
     @field_validator("traits")
     @classmethod
-    def _no_traits(cls, traits: tuple[str, ...]) -> tuple[str, ...]:
-        if traits:
-            raise ValueError(f"traits ({', '.join(traits)}) are not supported yet. Take them out to play")
+    def _once_each(cls, traits: tuple[Trait, ...]) -> tuple[Trait, ...]:
+        for trait in traits:
+            if traits.count(trait) > 1:
+                raise ValueError(f"{trait} is listed twice. Remove one")
         return traits
 
 
 class SideKeys(Keys):
-    faction: str | None = None
+    faction: Faction | None = Field(default=None, description="Gives the whole side one ability, free.")
+    edge: Edge | None = Field(
+        default=None, description="Its edge on the map. Left out, it is the one that its units deploy at."
+    )
 
-    @field_validator("faction")
-    @classmethod
-    def _no_faction(cls, faction: str | None) -> str | None:
-        if faction is not None:
-            raise ValueError(f"factions ({faction}) are not supported yet. Take it out to play")
-        return faction
+    _any_case = field_validator("faction", "edge", mode="before")(_lower)
 
 
-def die_class(unit: Piece) -> int:
-    """N: the unit's die, and its move and range in inches."""
-    return int(unit.keys["die"])
+class GameKeys(Keys):
+    points: int = Field(default=48, ge=1, title="Points limit", description="The most that a side may cost.")
+    at_range: Literal["out", "in"] = Field(
+        default="out", title="Exactly at range", description="Whether a target exactly at range is in or out."
+    )
+    turning: Literal["pro-rata", "full"] = Field(
+        default="pro-rata", description="Charge every degree of a move's turning, or only each full 90."
+    )

@@ -1,0 +1,113 @@
+"""The verdict on each target: for a gun, an HSU's template or a boomer's blast."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+
+from tablesight.rules.aiming import Aim, Weapon, take_aim
+from tablesight.rules.answers import Overlay
+from tablesight.rules.board import Board
+from tablesight.rules.ortus_novae import template, units
+from tablesight.rules.ortus_novae.contest import Contest
+from tablesight.rules.ortus_novae.odds import chance_to_hit
+from tablesight.rules.ortus_novae.steps import Step
+from tablesight.rules.ortus_novae.template import RADIUS, touched
+from tablesight.rules.ortus_novae.units import Figures
+from tablesight.rules.words import listed
+from tablesight.tabletop.distance import gap, spot, within
+from tablesight.tabletop.pieces import Piece, Standing
+from tablesight.tabletop.places import Place
+from tablesight.tabletop.plan_sight import plan_sight
+
+GUN, TEMPLATE, BLAST = "Attack", "Template", "Detonate"
+# Keeps a template that is pushed to the limit inside it, under either house rule.
+_HAIR = 1e-4
+
+
+@dataclass(frozen=True)
+class Shot(Aim):
+    """An aim, with what else the attack would do."""
+
+    remarks: Sequence[str] = ()
+    centre: Place | None = None
+
+    @property
+    def why(self) -> str:
+        return "; ".join([super().why, *self.remarks])
+
+    @property
+    def overlays(self) -> list[Overlay]:
+        return [*super().overlays, *([template.drawn(self.centre)] if self.centre else [])]
+
+
+def weapon_of(board: Board, unit: Piece) -> Weapon:
+    figures = Figures.of(board, unit)
+    if figures.range is None:
+        return Weapon(BLAST, RADIUS)
+    return Weapon(TEMPLATE if "hsu" in figures.traits else GUN, figures.range)
+
+
+def shots(board: Board, unit: Standing, enemies: Sequence[Standing], weapon: Weapon) -> list[Shot]:
+    inclusive = units.house_rules(board.table).at_range == "in"
+    limit = Weapon(weapon.name, (weapon.range or 0) + RADIUS) if weapon.name == TEMPLATE else weapon
+    found = []
+    for aim in take_aim(board, unit, enemies, limit, plan_sight, inclusive=inclusive):
+        shot = Shot(**{field.name: getattr(aim, field.name) for field in fields(aim)})
+        if weapon.name == BLAST:
+            shot = _from_its_centre(board, shot)
+        elif weapon.name == TEMPLATE:
+            shot = replace(shot, centre=_centre_for(board, shot, weapon.range or 0))
+        found.append(replace(shot, remarks=_remarks(board, shot)) if shot.range != "out" else shot)
+    return found
+
+
+def contest_for(board: Board, aim: Aim) -> Contest | None:
+    """None for an HSU, which rolls nothing."""
+    ends = aim.unit.id, aim.target.id
+    if aim.weapon.name == TEMPLATE:
+        return None
+    if aim.weapon.name == BLAST:
+        return Contest.of(board, Step("blast", *ends))
+    between = () if aim.sight == "clear" else aim.measured_sight.in_the_way
+    strays = [piece.id for piece in between if piece.kind == "unit"]
+    return Contest.of(board, Step("shot", *ends, among=strays), aim.sight)
+
+
+def also_touched(board: Board, shot: Shot) -> Mapping[str, bool]:
+    """The units under its template besides the target, and whether each is surely so."""
+    spared = {shot.target.id, *([shot.unit.id] if shot.weapon.name == BLAST else [])}
+    others = (unit for unit in board.units if unit.piece.id not in spared)
+    return touched(shot.centre, others) if shot.centre else {}
+
+
+def _from_its_centre(board: Board, shot: Shot) -> Shot:
+    centre = board.unit(shot.unit.id).place
+    between = gap(spot(centre), board.unit(shot.target.id))
+    # The range, edge to edge, that the template's rim comes to in this direction.
+    rim = Weapon(BLAST, shot.gap.distance + RADIUS - between.distance)
+    verdict = within(between.distance, between.error, RADIUS)
+    return replace(shot, weapon=rim, measured_range=verdict, inclusive=True, centre=centre)
+
+
+def _centre_for(board: Board, shot: Shot, limit: float) -> Place:
+    """On the target, or as near it as the range allows."""
+    unit, target = board.unit(shot.unit.id), board.unit(shot.target.id)
+    if gap(unit, spot(target.place)).distance < limit - _HAIR or not shot.gap.distance:
+        return target.place
+    (x, y), (far_x, far_y) = shot.gap.start, shot.gap.end
+    share = min((limit - _HAIR) / math.dist(shot.gap.start, shot.gap.end), 1)
+    return replace(unit.place, x=x + share * (far_x - x), y=y + share * (far_y - y))
+
+
+def _remarks(board: Board, shot: Shot) -> list[str]:
+    remarks, contest = [], contest_for(board, shot)
+    if shot.centre and shot.sight != "clear":
+        remarks.append("cover is no help against a template")
+    if names := [board.piece(id_).name for id_ in also_touched(board, shot)]:
+        remarks.append(f"the template also reaches {listed(names)}")
+    if contest and contest.step.among:
+        remarks.append(f"a miss strays to {listed([board.piece(id_).name for id_ in contest.step.among])}")
+    if contest and any(hand.may_reroll for hand in contest.hands):
+        plain = chance_to_hit(*(replace(hand, may_reroll=False) for hand in contest.hands))
+        remarks.append(f"the odds count on the Aesinjur's re-roll, and are {float(plain):.0%} without")
+    return remarks

@@ -1,0 +1,94 @@
+"""Setting a unit down in mid-game: by a carrier, in its wreck, or at its side's edge."""
+
+import cmath
+import itertools
+import math
+from collections.abc import Iterable, Iterator
+
+from tablesight.rules import facts
+from tablesight.rules.board import Board
+from tablesight.rules.ortus_novae import units
+from tablesight.rules.ortus_novae.draft import Draft
+from tablesight.rules.ortus_novae.edges import CLOCKWISE, INWARD, depth, depths, edges_of
+from tablesight.rules.ortus_novae.template import could_reach
+from tablesight.tabletop.distance import ring
+from tablesight.tabletop.pieces import SAME, Piece, Standing, stand
+from tablesight.tabletop.places import Place
+from tablesight.tabletop.shapes import Point, Shape
+
+_PASSENGER = Shape.circle(0.5)
+_PASSENGER_HEIGHT = 0.3
+_STEP = 0.25
+
+
+def new_passenger(board: Board, carrier: Piece) -> Piece:
+    taken = {piece.name for piece in board.table.pieces}
+    name = next(new for n in itertools.count(1) if (new := f"{carrier.name} passenger {n}") not in taken)
+    keys = {"die": 4, "traits": [], "passenger": True}
+    return Piece(board.new_ids(1)[0], name, "unit", _PASSENGER, _PASSENGER_HEIGHT, carrier.side, keys=keys)
+
+
+def arrive(draft: Draft, unit: Piece, places: Iterable[Place]) -> None:
+    """At the first of the places with room for it. With room at none, the players must shuffle it in."""
+    board = draft.board
+    tries = iter(places)
+    first = next(tries)
+    chosen = next(
+        (place for place in itertools.chain([first], tries) if _has_room(board, unit, place)), first
+    )
+    width, height = board.table.size
+    spot = Place(min(max(chosen.x, 0), width), min(max(chosen.y, 0), height), facing=chosen.facing % 360)
+    place = stand(unit, spot, board.terrain).place
+    is_new = all(piece.id != unit.id for piece in board.table.pieces)
+    draft.apply(
+        ({facts.made(unit.id): facts.store_piece(unit)} if is_new else {facts.out(unit.id): None})
+        | {
+            facts.place_of(unit.id): facts.placement(place, "hand"),
+            facts.move_of(unit.id): None,
+            units.arrived(unit.id): list(place.xy),
+        }
+    )
+    draft.say(None, unit.id)
+
+
+def touching(carrier: Standing, unit: Piece, near: Point | None) -> list[Place]:
+    """Places against the carrier's side, nearest first to that spot, or else to its nose."""
+    wanted = near or carrier.place.table_from_piece((carrier.piece.shape.reach, 0))
+    corners = ring(carrier, unit.shape.narrower_side / 2)
+    rim = [spot for a, b in itertools.pairwise([*corners, corners[0]]) for spot in _along(a, b)]
+    rim.sort(key=lambda spot: math.dist(spot, wanted))
+    return [Place(*spot, facing=carrier.place.facing) for spot in rim]
+
+
+def around(wreck: Place) -> Iterator[Place]:
+    """Outward from where it stood."""
+    for n in range(2000):
+        offset = cmath.rect(_STEP / 2 * math.sqrt(n), n * math.pi * (3 - math.sqrt(5)))
+        yield Place(wreck.x + offset.real, wreck.y + offset.imag, facing=wreck.facing)
+
+
+def at_the_edge(board: Board, unit: Piece, near: Point) -> list[Place]:
+    """Places with its tail to its side's edge, nearest first. A side with no edge takes the nearest."""
+    size = board.table.size
+    edge = edges_of(board).get(unit.side) or min(CLOCKWISE, key=lambda each: depth(near, each, size))
+    inset = unit.shape.radius - min(x for x, _ in unit.shape.core)
+    level = {"bottom": inset, "left": inset, "top": size[1] - inset, "right": size[0] - inset}[edge]
+    axis = 0 if edge in ("bottom", "top") else 1
+    steps = sorted((n * _STEP for n in range(int(size[axis] / _STEP))), key=lambda at: abs(at - near[axis]))
+    spots = ((at, level) if axis == 0 else (level, at) for at in (near[axis], *steps))
+    return [Place(x, y, facing=INWARD[edge]) for x, y in spots]
+
+
+def _along(a: Point, b: Point) -> list[Point]:
+    count = math.ceil(math.dist(a, b) / (_STEP / 2))
+    return [(a[0] + (b[0] - a[0]) * n / count, a[1] + (b[1] - a[1]) * n / count) for n in range(count)]
+
+
+def _has_room(board: Board, unit: Piece, place: Place) -> bool:
+    standing = Standing(unit, place)
+    if any(depths(standing, edge, board.table.size)[0] < -SAME for edge in CLOCKWISE):
+        return False
+    solid = (*board.units, *(each for each in board.terrain if not each.piece.passable))
+    near = (other for other in solid if could_reach(standing, other, 0))
+    # Outlines that only touch overlap by a sliver, since round ones are drawn as polygons.
+    return all(standing.outline.intersection(other.outline).area < 0.002 for other in near)

@@ -1,0 +1,36 @@
+"""Damage, and what a unit's destruction brings."""
+
+import math
+from dataclasses import asdict
+
+from tablesight.rules import facts
+from tablesight.rules.board import Board
+from tablesight.rules.ortus_novae import units
+from tablesight.rules.ortus_novae.arrivals import around, arrive, new_passenger
+from tablesight.rules.ortus_novae.draft import Draft
+from tablesight.rules.ortus_novae.holds import Hold, hold_of
+from tablesight.tabletop.pieces import Piece
+from tablesight.tabletop.places import Place
+
+
+def is_whole_elite(board: Board, unit: Piece) -> bool:
+    return "elite" in units.traits_of(board, unit) and units.damaged(unit.id) not in board.facts
+
+
+def destroy(draft: Draft, unit: Piece, place: Place | None) -> None:
+    """`place` is where it stood, if that is known."""
+    draft.apply({facts.out(unit.id): True, units.fallen(unit.id): True})
+    hold = Hold.of(draft.board, unit)
+    if not hold.count or place is None:
+        return
+    dead = math.ceil(hold.count / 2)
+    # Those without a model die first, which leaves the players their own.
+    riders = [draft.board.piece(id_) for id_ in hold.riders[max(dead - hold.unseen, 0) :]]
+    draft.apply({hold_of(unit.id): asdict(Hold(0))})
+    for rider in riders:
+        arrive(draft, rider, around(place))
+    for _ in range(hold.unseen - dead):
+        arrive(draft, new_passenger(draft.board, unit), around(place))
+    left = hold.count - dead
+    saved = f", and {left} {'is' if left == 1 else 'are'} set down where it stood" if left else ""
+    draft.say(f"Of the {hold.count} aboard {unit.name}, {dead} {'dies' if dead == 1 else 'die'}{saved}.")

@@ -1,0 +1,153 @@
+"""What follows from an outcome. Above all, it reads the players' hands: a model's move is that unit's go.
+
+The camera can't say whether a model is being adjusted or is making its next move. So a move stays open to
+adjustment until the unit could make another, and the model moved last stays open even then.
+"""
+
+import math
+from dataclasses import asdict, replace
+
+from tablesight.rules import facts, moving
+from tablesight.rules.board import Board
+from tablesight.rules.moving import OpenMove
+from tablesight.rules.ortus_novae import units
+from tablesight.rules.ortus_novae.casualties import destroy
+from tablesight.rules.ortus_novae.contest import move_on
+from tablesight.rules.ortus_novae.draft import Draft
+from tablesight.rules.ortus_novae.goes import begin_turn, out_of_order
+from tablesight.rules.ortus_novae.holds import Hold, carrier_of, hold_of
+from tablesight.rules.ortus_novae.turn import Stage, Turn, go_of
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.tabletop.pieces import Piece
+from tablesight.tabletop.places import Place
+
+# Once a turn is over, a model that shifts less than this many inches has only been knocked.
+_KNOCK = 1.0
+# Nobody adjusts a model by this much. Nor do they set one down this far from where the page showed.
+_AFRESH = 2.0
+_MOVES: tuple[Stage, ...] = ("move", "fire", "move-again")
+
+
+def follow_up(rules: RuleSet, board: Board, outcome: Outcome) -> Outcome:
+    mover = outcome.pieces[0] if outcome.kind == "move" and outcome.pieces else None
+    if mover is None and outcome.text is None:
+        return outcome
+    before = Turn(board)
+    if mover and not before.over:
+        outcome = _after_move(rules, before, board.piece(mover), outcome)
+    draft = Draft(board.after(outcome.effects))
+    if outcome.kind in ("remove", "restore"):
+        _after_casualty_list(board, draft, board.piece(outcome.pieces[0]))
+    after = Turn(draft.board)
+    if outcome.text is not None:
+        draft.apply(dict.fromkeys(map(facts.move_of, _closing(after, mover))))
+        if after.over and not before.over:
+            draft.say(verdict(after))
+    return draft.added_to(outcome)
+
+
+def verdict(turn: Turn) -> str:
+    if len(turn.alive) > 1:
+        return "No unit left can do damage: it is a draw."
+    return f"{turn.alive[0]} wins." if turn.alive else "No side has a unit left: it is a draw."
+
+
+def _after_casualty_list(before: Board, draft: Draft, piece: Piece) -> None:
+    if piece.kind != "unit":
+        return
+    if draft.board.is_out(piece.id):
+        standing = before.standings.get(piece.id)
+        destroy(draft, piece, standing.place if standing else None)
+    elif carrier := carrier_of(before, piece.id):
+        draft.apply({hold_of(carrier.id): asdict(Hold.of(draft.board, carrier))})
+
+
+def _after_move(rules: RuleSet, turn: Turn, unit: Piece, outcome: Outcome) -> Outcome:
+    board, name = turn.board, facts.move_of(unit.id)
+    begun = OpenMove.of(board, unit.id)
+    goes = ((stage, turn.goes[stage].get(unit.id, {})) for stage in _MOVES)
+    stage, go = next(((s, go) for s, go in goes if begun and go.get("since") == begun.since), (None, None))
+    if outcome.effects.get(name) is None:
+        return (
+            replace(outcome, effects={**outcome.effects, go_of(stage, unit.id): None}) if stage else outcome
+        )
+
+    placement = outcome.effects.get(facts.place_of(unit.id))
+    to = facts.load_place(placement) if placement else None
+    if to is None or (stage and not _is_afresh(turn, unit, outcome, to)):
+        note = go.get("note") if go else None
+        return replace(outcome, text=f"{outcome.text} {note}") if note else outcome
+    assert placement
+    if _is_arriving(board, unit, to):
+        text = f"{unit.name} is set in its place."
+        thread = f"arrive/{unit.id}/{board.changed.get(units.arrived(unit.id))}"
+        return Outcome("place", {facts.place_of(unit.id): placement}, text, (unit.id,), thread=thread)
+    if stage:
+        closed = replace(board, facts={key: value for key, value in board.facts.items() if key != name})
+        outcome = moving.move(closed, rules, unit.id, to, placement["by"])
+    return _new_move(rules, turn, unit, outcome, to)
+
+
+def _is_afresh(turn: Turn, unit: Piece, outcome: Outcome, to: Place) -> bool:
+    """Whether a unit that could move again has done so, as no adjustment would explain."""
+    begun = OpenMove.of(turn.board, unit.id)
+    overlong = outcome.effects[facts.move_of(unit.id)]["verdict"]["legal"] is False
+    far = math.dist(turn.board.unit(unit.id).place.xy, to.xy) >= _AFRESH
+    return bool(begun and not begun.too_far and overlong and far and _may_move_again(turn, unit))
+
+
+def _is_arriving(board: Board, unit: Piece, to: Place) -> bool:
+    spot = board.facts.get(units.arrived(unit.id))
+    return spot is not None and not OpenMove.of(board, unit.id) and math.dist(spot, to.xy) < _AFRESH
+
+
+def _may_move_again(turn: Turn, unit: Piece) -> bool:
+    return turn.phase == "end" or _may_thrust(turn, unit)
+
+
+def _may_thrust(turn: Turn, unit: Piece) -> bool:
+    ready = turn.phase == "combat" and unit.id in turn.goes["move"] and unit.id not in turn.goes["fire"]
+    return ready and "thrusters" in units.traits_of(turn.board, unit)
+
+
+def _new_move(rules: RuleSet, turn: Turn, unit: Piece, outcome: Outcome, to: Place) -> Outcome:
+    draft, made = Draft(turn.board), outcome.effects[facts.move_of(unit.id)]
+    stage: Stage = "move"
+    if turn.phase == "end" and math.dist(facts.load_place(made["start"]).xy, to.xy) < _KNOCK:
+        return outcome
+    if turn.may_go_again(unit, "move-again"):
+        stage = "move-again"
+        draft.say("It is the VNS's extra move.")
+    elif turn.phase == "end":
+        begin_turn(draft)
+        outcome = _in_the_new_turn(rules, turn.board, draft.board, unit, outcome, to)
+        made = outcome.effects.get(facts.move_of(unit.id), made)
+    elif _may_thrust(turn, unit):
+        stage = "fire"
+        draft.say("It uses its thrusters instead of attacking.")
+        draft.say(out_of_order(turn, unit, stage))
+        move_on(draft)
+    else:
+        draft.say(out_of_order(turn, unit, stage))
+    go = {"number": turn.next_number, "since": made["since"], "note": " ".join(draft.sentences)}
+    draft.apply({**outcome.effects, go_of(stage, unit.id): go})
+    return draft.added_to(outcome)
+
+
+def _in_the_new_turn(
+    rules: RuleSet, old: Board, new: Board, unit: Piece, outcome: Outcome, to: Place
+) -> Outcome:
+    """Judged again only if it must be, since the first verdict knew which other models were in hand."""
+    pins = any(units.pinned(unit.id) in board.facts for board in (old, new))
+    if unit.id not in new.standings or not (pins or "thrusters" in units.traits_of(new, unit)):
+        return outcome
+    fresh = replace(new, version=old.version, changed=old.changed)
+    return moving.move(fresh, rules, unit.id, to, outcome.effects[facts.place_of(unit.id)]["by"])
+
+
+def _closing(turn: Turn, mover: str | None) -> list[str]:
+    """The units whose next move will be a new one. One that is too far stays open, as a question."""
+    others = (unit.piece for unit in turn.board.units if unit.piece.id != mover)
+    begun = ((unit, OpenMove.of(turn.board, unit.id)) for unit in others)
+    return [unit.id for unit, move in begun if move and not move.too_far and _may_move_again(turn, unit)]

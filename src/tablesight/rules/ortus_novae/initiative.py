@@ -1,0 +1,172 @@
+"""Beginning a turn, and rolling for who goes first."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from pydantic import Field
+
+from tablesight.rules import facts
+from tablesight.rules.action import Action
+from tablesight.rules.answers import Offer
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.common import NextTurn
+from tablesight.rules.dice import Cup, Die
+from tablesight.rules.ortus_novae import units
+from tablesight.rules.ortus_novae.choices import spend_reroll
+from tablesight.rules.ortus_novae.draft import Draft
+from tablesight.rules.ortus_novae.goes import begin_turn
+from tablesight.rules.ortus_novae.turn import FIRST, Turn
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.words import listed
+
+ROLLS = f"{facts.THIS_TURN}initiative"
+# After this many ties on screen, the next is left for a tap.
+_MOST_TIES = 12
+
+Rolls = Mapping[str, Mapping[str, Any]]
+"""For each side in the latest round: its dice's `sides` and `values`, and the value `kept`."""
+
+
+class BeginTurn(NextTurn):
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        draft = Draft(board)
+        begin_turn(draft)
+        return draft.outcome("turn")
+
+
+class Initiative(Action):
+    type = "initiative"
+
+    turn: int
+    """This turn, or the next one, which it then begins."""
+    first: str | None = None
+    """The players rolled among themselves, and say only who won."""
+
+    def depends_on(self) -> Iterable[str]:
+        return "turn", ROLLS, FIRST
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        if self.turn not in (board.turn or 1, board.turn + 1):
+            raise RefusedError(f"It is turn {board.turn}. Roll for this turn or the next.")
+        if self.first is not None:
+            check_side(board, self.first)
+        draft, dice = Draft(board), initiative_dice(board, self.turn)
+        if self.turn > board.turn:
+            begin_turn(draft)
+        if self.first is not None:
+            draft.apply({FIRST: self.first, ROLLS: None})
+            draft.say(f"{self.first} goes first.")
+        elif not dice:
+            raise RefusedError("No side has a unit to roll for. Add the armies first.")
+        else:
+            for _ in range(1 if cup.typed else _MOST_TIES):
+                _record(draft, _rolled(dice, cup))
+                if not tied(draft.board):
+                    break
+                dice = initiative_dice(draft.board, self.turn)
+            _announce(draft)
+        return draft.outcome("turn" if self.turn > board.turn else "initiative")
+
+
+class InitiativeDie(Action):
+    """A tactician's side keeps another of its results, or the Aesinjur re-roll one."""
+
+    type = "initiative-die"
+
+    side: str
+    die: int = Field(ge=0)
+    reroll: bool = False
+
+    def depends_on(self) -> Iterable[str]:
+        return (ROLLS,)
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        draft, rolls = Draft(board), dict(board.facts.get(ROLLS, {}))
+        if self.side not in rolls or self.die >= len(rolls[self.side]["values"]):
+            raise RefusedError(f"{self.side} has rolled no such initiative die. Choose one that is offered.")
+        sides, values = rolls[self.side]["sides"], list(rolls[self.side]["values"])
+        kept = values[self.die]
+        if self.reroll:
+            spend_reroll(draft, self.side)
+            [values[self.die]] = cup.roll([Die("Re-roll", sides[self.die])])
+            draft.say(f"{self.side} re-rolls a {kept} and gets {values[self.die]}.")
+            kept = max(values)
+        else:
+            draft.say(f"{self.side} keeps its {kept}.")
+        _record(draft, rolls | {self.side: {"sides": sides, "values": values, "kept": kept}})
+        _announce(draft)
+        return draft.outcome("initiative")
+
+
+def check_side(board: Board, side: str) -> None:
+    names = [each.name for each in board.table.sides]
+    if side not in names:
+        raise RefusedError(f'There is no side called "{side}". Choose from: {", ".join(names)}.')
+
+
+def tied(board: Board) -> list[str]:
+    leaders = _leaders(board.facts.get(ROLLS, {}))
+    return leaders if len(leaders) > 1 else []
+
+
+def initiative_dice(board: Board, turn: int) -> dict[str, list[Die]]:
+    """A tactician's die is for the first roll only."""
+    if turn == board.turn and (sides := tied(board)):
+        return {side: [Die(side, 6)] for side in sides}
+    when = facts.THIS_TURN if turn == board.turn else units.NEXT_TURN
+    dice = {}
+    for side in Turn(board).alive:
+        planners = [u for u in units.army_of(board.table, side) if units.planned(u.id, when) in board.facts]
+        dice[side] = [Die(side, 6), *(Die(unit.name, units.die_class(unit)) for unit in planners)]
+    return dice
+
+
+def roll_offer(board: Board, turn: int, label: str, group: str | None = None) -> Offer:
+    dice = [die for each in initiative_dice(board, turn).values() for die in each]
+    return Initiative(turn=turn).offer(label, dice, group=group)
+
+
+def second_thoughts(turn: Turn) -> list[Offer]:
+    """Until a unit has acted."""
+    board, offers = turn.board, []
+    rolls: Rolls = {} if turn.taken else board.facts.get(ROLLS, {})
+    for side, roll in rolls.items():
+        if units.has_ability(board, side, "aesinjur") and _leaders(rolls) != [side]:
+            largest = max(roll["sides"])
+            reroll = InitiativeDie(side=side, die=roll["sides"].index(largest), reroll=True)
+            offers.append(reroll.offer(f"{side}: re-roll initiative", [Die("Re-roll", largest)]))
+        for value in sorted({*roll["values"]} - {roll["kept"]}):
+            if _leaders({**rolls, side: {"kept": value}}) != _leaders(rolls):
+                keep = InitiativeDie(side=side, die=roll["values"].index(value))
+                offers.append(keep.offer(f"{side}: keep the {value} instead"))
+    return offers
+
+
+def _rolled(dice: Mapping[str, Sequence[Die]], cup: Cup) -> Rolls:
+    values, rolls = iter(cup.roll([die for each in dice.values() for die in each])), {}
+    for side, each in dice.items():
+        own = [next(values) for _ in each]
+        rolls[side] = {"sides": [die.sides for die in each], "values": own, "kept": max(own)}
+    return rolls
+
+
+def _leaders(rolls: Rolls) -> list[str]:
+    best = max((roll["kept"] for roll in rolls.values()), default=0)
+    return [side for side, roll in rolls.items() if roll["kept"] == best]
+
+
+def _record(draft: Draft, rolls: Rolls) -> None:
+    leaders, terms = _leaders(rolls), []
+    draft.apply({ROLLS: rolls, FIRST: leaders[0] if len(leaders) == 1 else None})
+    for side, roll in rolls.items():
+        dice = [f"d{sides} {value}" for sides, value in zip(roll["sides"], roll["values"], strict=True)]
+        terms.append(f"{side} {listed(dice)}" + f" (keeps {roll['kept']})" * (len(dice) > 1))
+    draft.sums.append(", ".join(terms) + ": a tie" * (len(leaders) > 1))
+
+
+def _announce(draft: Draft) -> None:
+    if sides := tied(draft.board):
+        draft.say(f"{listed(sides)} tie for the initiative, and roll again.")
+    else:
+        draft.say(f"{draft.board.facts[FIRST]} has the initiative.")

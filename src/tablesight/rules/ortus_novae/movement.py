@@ -1,0 +1,128 @@
+"""Movement from the nose, with the cost of turning."""
+
+import cmath
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import shapely
+from shapely.geometry.base import BaseGeometry
+
+from tablesight.rules import facts
+from tablesight.rules.answers import Area, Overlay
+from tablesight.rules.board import Board
+from tablesight.rules.movement import Move, Movement, OpenMovement
+from tablesight.rules.ortus_novae import units
+from tablesight.rules.ortus_novae.turn import go_of
+from tablesight.rules.ortus_novae.units import Figures
+from tablesight.rules.words import figure
+from tablesight.tabletop.distance import within
+from tablesight.tabletop.pieces import SAME, Standing
+from tablesight.tabletop.places import Place, bound_on
+from tablesight.tabletop.shapes import Point
+
+_QUARTER_TURN = 1.0
+"""Inches."""
+
+
+def movement(board: Board, unit: Standing) -> Movement:
+    figures, id_ = Figures.of(board, unit.piece), unit.piece.id
+    others = [each for each in board.units if each.piece.id != id_]
+    solid = [*others, *(each for each in board.terrain if not each.piece.passable)]
+    flying, pinned = "flying" in figures.traits, units.pinned(id_) in board.facts
+    plain = OpenMovement(
+        unit, 0 if pinned else figures.move, [] if flying else solid, board.table.size, _QUARTER_TURN, False
+    )
+    go, begun = board.facts.get(go_of("move", id_)), board.facts.get(facts.move_of(id_))
+    is_first = go is None or (begun is not None and go.get("since") == begun["since"])
+    return _Driving(
+        plain,
+        whole_turns=units.house_rules(board.table).turning == "full",
+        least=figures.least_move if is_first else 0.0,
+        pinned=pinned,
+        below=others if flying else [],
+    )
+
+
+@dataclass(frozen=True)
+class _Driving:
+    plain: OpenMovement
+    whole_turns: bool
+    least: float
+    pinned: bool
+    below: Sequence[Standing]
+    """The units that a flyer passes over, but can't land on."""
+
+    facing_matters = True
+
+    @property
+    def allowance(self) -> float | None:
+        return self.plain.allowance
+
+    def judge(self, to: Place, via: Sequence[Point] = (), facing: float | None = None) -> Move:
+        move = self.plain.judge(to, via, facing)
+        if move.cost is None:
+            return move
+        if self.whole_turns:
+            # Where small turns are free, the shortest way may be cheaper than the straightest.
+            shortest = replace(self.plain, turn_cost=0.0).judge(to, via, facing)
+            ways = [self._by_whole_turns(way, to) for way in (move, shortest) if way.cost is not None]
+            move = min(ways, key=lambda way: way.cost or 0.0)
+        if self.pinned:
+            return replace(move, legal=False, fault="but it is pinned") if move.cost else move
+        if under := next((unit for unit in self.below if unit.holds(to.xy)), None):
+            return replace(move, legal=False, fault=f"but it ends on {under.piece.name}")
+        if self.least and move.legal is not False:
+            enough = within(self.least, move.error, _length(move))
+            if enough == "out":
+                return replace(move, legal=False, fault=f"but thrusters must cover {figure(self.least)}")
+            if enough == "close":
+                return replace(move, legal=None)
+        return move
+
+    def _by_whole_turns(self, move: Move, to: Place) -> Move:
+        start, length = self.plain.mover.place, _length(move)
+        legs = [complex(*b) - complex(*a) for a, b in itertools.pairwise(move.path) if math.dist(a, b) > SAME]
+        first, last = (cmath.rect(1, math.radians(facing)) for facing in (start.facing, move.facing))
+        turning = sum(abs(cmath.phase(b / a)) for a, b in itertools.pairwise([first, *legs, last]))
+        doubt = bound_on([(start.doubt, (0, 0, 1)), (to.doubt, (0, 0, 1))])
+        doubt += (start.error + to.error) / length if legs else 0.0
+        fewest, quarters, most = (int(max(turning + d, 0) / (math.pi / 2) + SAME) for d in (-doubt, 0, doubt))
+        best, worst = (
+            within(length + n * _QUARTER_TURN, move.error, self.allowance or 0.0) for n in (fewest, most)
+        )
+        return replace(
+            move,
+            cost=length + quarters * _QUARTER_TURN,
+            error=move.error + (most - fewest) * _QUARTER_TURN,
+            legal=True if worst == "in" else False if best == "out" else None,
+        )
+
+    def reach(self) -> list[Overlay]:
+        if not self.allowance:
+            return []
+        start = self.plain.mover.place
+        area = self._reach(self.allowance, _QUARTER_TURN)
+        if self.whole_turns:
+            # All of its move ahead of it, an inch less behind, and never a whole turn more than pro rata.
+            far = self.allowance + 1
+            ahead = shapely.Polygon(
+                map(start.table_from_piece, ((0, -far), (far, -far), (far, far), (0, far)))
+            )
+            loose = self._reach(self.allowance, 0) & ahead | self._reach(self.allowance - _QUARTER_TURN, 0)
+            area = loose & self._reach(self.allowance + _QUARTER_TURN, _QUARTER_TURN)
+        if self.least:
+            area -= shapely.Point(start.xy).buffer(self.least)
+        return [Area("reach", area, figure(self.allowance))]
+
+    def _reach(self, allowance: float, turn_cost: float) -> BaseGeometry:
+        # SciPy is slow to load, and reading a table file needs none of it.
+        from tablesight.tabletop.reach import reach
+
+        plain = self.plain
+        return reach(plain.mover, allowance, plain.obstacles, plain.table_size, turn_cost=turn_cost)
+
+
+def _length(move: Move) -> float:
+    return sum(math.dist(a, b) for a, b in itertools.pairwise(move.path))

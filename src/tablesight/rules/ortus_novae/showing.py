@@ -1,0 +1,123 @@
+"""What the page says of the game and of each unit."""
+
+from tablesight.rules.answers import Headline, Line, Overlay, Sheet, Stat
+from tablesight.rules.board import Board
+from tablesight.rules.ortus_novae import units
+from tablesight.rules.ortus_novae.armies import side_cost
+from tablesight.rules.ortus_novae.edges import ZONE, edges_of, misplaced, zones
+from tablesight.rules.ortus_novae.following import verdict
+from tablesight.rules.ortus_novae.holds import Hold, carrier_of
+from tablesight.rules.ortus_novae.initiative import tied
+from tablesight.rules.ortus_novae.keys import spelt
+from tablesight.rules.ortus_novae.steps import CONTESTS, Throw, pending
+from tablesight.rules.ortus_novae.turn import Turn
+from tablesight.rules.ortus_novae.units import Figures
+from tablesight.rules.words import figure, listed
+from tablesight.tabletop.pieces import Piece
+
+_ABILITIES = {
+    "analogs": "one plain d6 lost in a turn returns at its end",
+    "vns": "one unit moves and attacks again at the end of each turn",
+    "digitals": "+2 move and +2 range",
+    "aesinjur": "one re-roll a turn",
+    "genetinks": "takes a trait from each unit that it destroys",
+}
+
+
+def headline(turn: Turn) -> Headline:
+    board = turn.board
+    if turn.over:
+        return Headline(verdict(turn).removesuffix("."), over=True)
+    if turn.phase == "deployment":
+        return _deployment(board)
+    if turn.phase == "initiative":
+        sides = tied(board)
+        return Headline(
+            f"{listed(sides)} tie: roll again" if sides else "Roll initiative, or just start moving"
+        )
+    if turn.phase == "end":
+        return _end(turn)
+    verb = "move" if turn.phase == "movement" else "attack"
+    return Headline(f"{turn.phase.capitalize()}: {turn.side} to {verb}", [unit.id for unit in turn.waiting])
+
+
+def _deployment(board: Board) -> Headline:
+    waiting = [*misplaced(board), *(piece.id for piece in board.missing if piece.kind == "unit")]
+    if not waiting and board.units:
+        return Headline("Every unit is deployed")
+    where = f"within {figure(ZONE)} of your own edge" if edges_of(board) else "in the zones that you agree"
+    return Headline(f"Deploy {where}", waiting)
+
+
+def _end(turn: Turn) -> Headline:
+    board = turn.board
+    if Throw.held(board) or any(step.kind in (*CONTESTS, "chain") for step in pending(board)):
+        return Headline("Combat: finish the last attack")
+    able = [unit.piece for unit in board.units if turn.may_go_again(unit.piece, "fire-again")]
+    if not able:
+        state = "End of turn" if turn.goes["fire"] else "Nobody is in range"
+        return Headline(f"{state}: roll initiative for turn {board.turn + 1}")
+    side = able[0].side
+    if turn.going_again(side):
+        return Headline(f"End of turn: {able[0].name} may attack again", [able[0].id])
+    ids = [unit.id for unit in able if unit.side == side]
+    return Headline(f"End of turn: one unit of {side} may move and attack again", ids)
+
+
+def card(board: Board, unit: Piece) -> list[Stat]:
+    figures = Figures.of(board, unit)
+    stats = [Stat("Die", f"d{figures.die}"), Stat("Move", figure(figures.move))]
+    stats.append(Stat("Range", "template" if figures.range is None else figure(figures.range)))
+    if not unit.keys.get("passenger"):
+        stats.append(Stat("Points", str(units.cost(unit))))
+    if figures.traits:
+        stats.append(Stat("Traits", ", ".join(map(spelt, figures.traits))))
+    if "carrier" in figures.traits:
+        stats.append(Stat("Aboard", f"{Hold.of(board, unit).count} of {figures.die}"))
+    return stats
+
+
+def badges(board: Board, unit: Piece) -> list[str]:
+    if board.is_out(unit.id):
+        carrier = carrier_of(board, unit.id)
+        return [f"aboard {carrier.name}"] if carrier else []
+    marks = {
+        units.damaged(unit.id): "damaged",
+        units.pinned(unit.id): "pinned",
+        units.pinned(unit.id, units.NEXT_TURN): "pinned next",
+        units.links_to(unit.id): "linked",
+        units.planned(unit.id, units.NEXT_TURN): "planning",
+    }
+    words = [word for name, word in marks.items() if name in board.facts]
+    if aboard := Hold.of(board, unit).count:
+        words.append(f"{aboard} aboard")
+    if not board.turn and (fault := misplaced(board).get(unit.id)):
+        words.append(fault)
+    return words
+
+
+def overlays(turn: Turn) -> list[Overlay]:
+    board = turn.board
+    if turn.phase == "deployment":
+        return zones(board)
+    drawn: list[Overlay] = []
+    for unit in board.units:
+        guns = (board.standings.get(id_) for id_ in board.facts.get(units.links_to(unit.piece.id), ()))
+        drawn += [Line("link", [gun.place.xy, unit.place.xy]) for gun in guns if gun]
+    for side in turn.alive:
+        if units.returnable(board, side) and turn.phase == "end" and not turn.over:
+            drawn += zones(board, side)
+    return drawn
+
+
+def armies_sheet(board: Board) -> Sheet:
+    rows = []
+    for side in (each.name for each in board.table.sides):
+        faction = units.faction_of(board.table, side) or ""
+        ability = _ABILITIES.get(faction, "") + " (used)" * (units.ability_used(side) in board.facts)
+        bought = [unit for unit in units.army_of(board.table, side) if not unit.keys.get("passenger")]
+        left = sum(units.cost(u) for u in bought if not board.is_out(u.id) or carrier_of(board, u.id))
+        army = side_cost(board.table, side)
+        points = f"{left} of {army.cost}" + ", over the limit" * bool(army.problems)
+        rows.append([side, points, f"{spelt(faction)}: {ability}" if faction else "None"])
+    return Sheet("Armies", ["Side", "Points left", "Faction"], rows)

@@ -1,0 +1,168 @@
+"""What artillery, tacticians and carriers do instead of firing."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+
+from tablesight.rules import facts
+from tablesight.rules.action import Action
+from tablesight.rules.answers import Ask, Offer
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.dice import Cup
+from tablesight.rules.ortus_novae import units
+from tablesight.rules.ortus_novae.arrivals import arrive, new_passenger, touching
+from tablesight.rules.ortus_novae.draft import Draft
+from tablesight.rules.ortus_novae.goes import spend_combat_go
+from tablesight.rules.ortus_novae.holds import Hold, hold_of
+from tablesight.rules.ortus_novae.keys import spelt
+from tablesight.rules.ortus_novae.template import reached
+from tablesight.rules.ortus_novae.turn import go_of, linkable
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.words import inches
+from tablesight.tabletop.distance import gap
+from tablesight.tabletop.lengths import Length
+from tablesight.tabletop.pieces import Piece, Standing
+
+# Bases that a hand has pushed together still measure a little apart.
+_TOUCHING = 0.1
+
+
+class _Support(Action):
+    unit: str
+
+    def depends_on(self) -> Iterable[str]:
+        return facts.out(self.unit), go_of("fire", self.unit), go_of("fire-again", self.unit)
+
+    def _unit(self, board: Board, trait: str) -> Standing:
+        unit = board.unit(self.unit)
+        if trait not in units.traits_of(board, unit.piece):
+            raise RefusedError(f"{unit.piece.name} hasn't the {spelt(trait)} trait. Choose a unit that has.")
+        return unit
+
+
+class Link(_Support):
+    type = "link"
+
+    to: str
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        gun, friend = self._unit(board, "artillery"), board.unit(self.to)
+        traits = units.traits_of(board, friend.piece)
+        if friend.piece.side != gun.piece.side:
+            raise RefusedError(
+                f"{friend.piece.name} is no friend of {gun.piece.name}. Choose one of its side."
+            )
+        if "hsu" in (*traits, *units.traits_of(board, gun.piece)):
+            raise RefusedError("Artillery never links with an HSU. Choose another unit, or hold fire.")
+        if "artillery" in traits:
+            raise RefusedError("Artillery never links in a chain. Choose a unit that isn't artillery.")
+        draft, name = Draft(board), units.links_to(self.to)
+        note = spend_combat_go(draft, gun.piece)
+        draft.apply({name: list(dict.fromkeys([*board.facts.get(name, ()), self.unit]))})
+        die = units.die_class(gun.piece)
+        draft.say(f"{gun.piece.name} links to {friend.piece.name}, and adds a d{die} to its next roll.")
+        if not (sure := linkable(board, gun).get(self.to)):
+            state = "out of range" if sure is None else "too close to call"
+            draft.say(f"At {inches(gap(gun, friend).distance)}, that is {state}.")
+        draft.say(note)
+        return draft.outcome("link", self.unit, self.to)
+
+
+class Plan(_Support):
+    type = "plan"
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        unit, draft = self._unit(board, "tactician").piece, Draft(board)
+        note = spend_combat_go(draft, unit)
+        draft.apply({units.planned(unit.id, units.NEXT_TURN): True})
+        draft.say(f"{unit.name} plans, and adds a d{units.die_class(unit)} to the next initiative roll.")
+        draft.say(note)
+        return draft.outcome("plan", unit.id)
+
+
+class SetDown(_Support):
+    type = "set-down"
+
+    rider: str | None = None
+    """A unit that it picked up. Without one, a passenger that it started with."""
+    at: tuple[Length, Length] | None = None
+    """It goes against the carrier, as near this spot as there is room."""
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        carrier, draft = self._unit(board, "carrier"), Draft(board)
+        note = spend_combat_go(draft, carrier.piece)
+        hold = Hold.of(draft.board, carrier.piece)
+        if self.rider and self.rider in hold.riders:
+            unit = board.piece(self.rider)
+            hold = replace(hold, riders=[id_ for id_ in hold.riders if id_ != unit.id])
+        elif self.rider is None and hold.unseen:
+            unit, hold = new_passenger(draft.board, carrier.piece), replace(hold, unseen=hold.unseen - 1)
+        else:
+            raise RefusedError(f"{carrier.piece.name} has no such unit aboard. Choose one that it offers.")
+        draft.apply({hold_of(self.unit): asdict(hold)})
+        arrive(draft, unit, touching(carrier, unit, self.at))
+        draft.say(f"{carrier.piece.name} sets down {unit.name}, and has {hold.count} left aboard.")
+        draft.say(note)
+        return draft.outcome("carry", self.unit)
+
+
+class PickUp(_Support):
+    type = "pick-up"
+
+    rider: str
+
+    def depends_on(self) -> Iterable[str]:
+        return facts.out(self.unit), facts.out(self.rider)
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        carrier, rider = self._unit(board, "carrier"), board.unit(self.rider)
+        if reason := _why_not_aboard(board, carrier.piece, rider.piece):
+            raise RefusedError(reason)
+        hold = Hold.of(board, carrier.piece)
+        hold = replace(hold, riders=[*hold.riders, self.rider])
+        text = f"{carrier.piece.name} picks up {rider.piece.name}, and has {hold.count} aboard."
+        if not reached(carrier, [rider], _TOUCHING):
+            text += f" They were {inches(gap(carrier, rider).distance)} apart, not touching."
+        effects = {hold_of(self.unit): asdict(hold), facts.out(self.rider): "aboard"}
+        return Outcome("carry", effects, text, (self.unit, self.rider))
+
+
+def _why_not_aboard(board: Board, carrier: Piece, rider: Piece) -> str | None:
+    if (
+        rider.side != carrier.side
+        or units.die_class(rider) != 4
+        or "carrier" in units.traits_of(board, rider)
+    ):
+        return f"{carrier.name} takes only its own side's d4 units, and no carrier. Choose another."
+    if Hold.of(board, carrier).count >= units.die_class(carrier):
+        return f"{carrier.name} is full. Set a unit down first."
+    return None
+
+
+def instead_of_firing(board: Board, unit: Standing) -> list[Offer]:
+    id_, hold, offers = unit.piece.id, Hold.of(board, unit.piece), []
+    if friends := linkable(board, unit):
+        names = [
+            (each, board.piece(each).name + " (too close to call)" * (not friends[each])) for each in friends
+        ]
+        offers.append(Link.asking("Link to a friend", Ask("to", "Tap the friend", "piece", names), unit=id_))
+    traits = units.traits_of(board, unit.piece)
+    if "tactician" in traits:
+        offers.append(Plan(unit=id_).offer("Plan the next initiative"))
+    if "carrier" in traits:
+        where = [Ask("at", "Tap beside the carrier, where it stands", "point")]
+        for rider in (*hold.riders, *[None] * bool(hold.unseen)):
+            name = board.piece(rider).name if rider else "a passenger"
+            offers.append(SetDown(unit=id_, rider=rider).offer(f"Set down {name}", asks=where))
+    return offers
+
+
+def pick_ups(board: Board, unit: Standing) -> list[Offer]:
+    """Offered at the carrier and at its rider alike."""
+    offers = []
+    for other in (board.unit(id_).piece for id_ in reached(unit, board.units, _TOUCHING)):
+        for carrier, rider in ((unit.piece, other), (other, unit.piece)):
+            if "carrier" in units.traits_of(board, carrier) and not _why_not_aboard(board, carrier, rider):
+                label = f"Pick up {rider.name}" if rider is other else f"Board {carrier.name}"
+                offers.append(PickUp(unit=carrier.id, rider=rider.id).offer(label))
+    return offers

@@ -1,0 +1,135 @@
+"""A unit's figures, and what the game has done to it."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Self
+
+from tablesight.rules import facts
+from tablesight.rules.board import Board
+from tablesight.rules.ortus_novae.keys import GameKeys
+from tablesight.tabletop.pieces import Piece
+from tablesight.tabletop.table import Table
+
+NEXT_TURN = "next/"
+"""Facts that become `turn/...` when the next turn begins."""
+
+LEAST_THRUST = 3.0
+_FLAT_COSTS = {"flying": 1, "thrusters": 1}
+_MULTIPLIERS = dict.fromkeys(("elite", "hsu", "artillery", "tactician", "lightning"), Fraction(3, 2)) | {
+    "carrier": Fraction(2)
+}
+
+
+def die_class(unit: Piece) -> int:
+    return int(unit.keys["die"])
+
+
+def cost(unit: Piece) -> int:
+    """As it was bought: a trait that it gains in play is free."""
+    traits = unit.keys["traits"]
+    flat = die_class(unit) + sum(_FLAT_COSTS.get(trait, 0) for trait in traits)
+    exact = flat * math.prod(_MULTIPLIERS.get(trait, 1) for trait in traits)
+    step = 2 if len(traits) > 1 else 1
+    return step * math.ceil(Fraction(exact) / step)
+
+
+def house_rules(table: Table) -> GameKeys:
+    return GameKeys.model_validate(table.keys)
+
+
+def faction_of(table: Table, side: str) -> str | None:
+    return next((each.keys.get("faction") for each in table.sides if each.name == side), None)
+
+
+def army_of(table: Table, side: str) -> list[Piece]:
+    return [piece for piece in table.pieces if piece.kind == "unit" and piece.side == side]
+
+
+@dataclass(frozen=True)
+class Figures:
+    die: int
+    traits: Collection[str]
+    faction: str | None
+
+    @classmethod
+    def of(cls, board: Board, unit: Piece) -> Self:
+        return cls(die_class(unit), traits_of(board, unit), faction_of(board.table, unit.side))
+
+    @property
+    def move(self) -> int:
+        return self._raised + 3 * ("boomer" in self.traits)
+
+    @property
+    def range(self) -> int | None:
+        """A boomer has no weapon."""
+        if "boomer" in self.traits:
+            return None
+        return self._raised * (2 if "hsu" in self.traits else 1)
+
+    @property
+    def least_move(self) -> float:
+        """Thrusters must cover this much, unless the unit is too slow to."""
+        return LEAST_THRUST if "thrusters" in self.traits and self.move >= LEAST_THRUST else 0.0
+
+    @property
+    def link_range(self) -> int:
+        return self.range or self._raised
+
+    @property
+    def _raised(self) -> int:
+        return self.die + ("flying" in self.traits) + 2 * (self.faction == "digitals")
+
+
+def traits_of(board: Board, unit: Piece) -> list[str]:
+    return list(board.facts.get(traits(unit.id), unit.keys["traits"]))
+
+
+def traits(unit: str) -> str:
+    """Its traits, once they differ from the table file's."""
+    return f"traits/{unit}"
+
+
+def damaged(unit: str) -> str:
+    return f"damaged/{unit}"
+
+
+def pinned(unit: str, when: str = facts.THIS_TURN) -> str:
+    return f"{when}pinned/{unit}"
+
+
+def planned(unit: str, when: str = facts.THIS_TURN) -> str:
+    """The tactician adds its die to that turn's initiative."""
+    return f"{when}planned/{unit}"
+
+
+def links_to(unit: str) -> str:
+    """The artillery whose dice go to its next roll."""
+    return f"{facts.THIS_TURN}links/{unit}"
+
+
+def fallen(unit: str) -> str:
+    return f"{facts.THIS_TURN}fallen/{unit}"
+
+
+def arrived(unit: str) -> str:
+    """Where the rules set it down this turn."""
+    return f"{facts.THIS_TURN}arrived/{unit}"
+
+
+def ability_used(side: str) -> str:
+    """The Aesinjur's re-roll, or the Analogs' return."""
+    return f"{facts.THIS_TURN}ability/{side}"
+
+
+def has_ability(board: Board, side: str, faction: str) -> bool:
+    return faction_of(board.table, side) == faction and ability_used(side) not in board.facts
+
+
+def returnable(board: Board, side: str) -> list[Piece]:
+    """The Analogs' cars that could come back at this turn's end."""
+    if not has_ability(board, side, "analogs"):
+        return []
+    lost = (u for u in army_of(board.table, side) if fallen(u.id) in board.facts and board.is_out(u.id))
+    return [unit for unit in lost if die_class(unit) == 6 and not traits_of(board, unit)]

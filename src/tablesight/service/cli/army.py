@@ -1,0 +1,44 @@
+"""`tablesight army`: what each unit and each side costs."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from tablesight.rules.catalogue import rule_set
+from tablesight.rules.words import figure, lengths_in
+from tablesight.service.cli.output import json_option, print_json, print_table, print_warnings
+from tablesight.service.tablefile import read_table_file
+
+
+@click.command()
+@click.argument("table", type=click.Path(path_type=Path))
+@json_option
+def army(table: Path, as_json: bool) -> None:
+    """Cost the armies, and check them against the rules."""
+    read = read_table_file(table).table
+    armies = rule_set(read.rules).army(read)
+    if as_json:
+        print_json(asdict(armies))
+        return
+    if not armies.sides:
+        click.echo("There are no units yet. Add a [[unit]] to the table file.")
+    for side in armies.sides:
+        with lengths_in(read.units):
+            rows = [
+                [unit.name, _points(unit.cost), _length(unit.move), _length(unit.range)]
+                for unit in armies.units
+                if unit.side == side.name
+            ]
+        title = side.name or "No side"
+        total = "" if side.cost is None else f": {_points(side.cost)} points"
+        print_table(title + total, ["Unit", "Cost", "Move", "Range"], rows)
+        print_warnings(side.problems)
+
+
+def _points(cost: float | None) -> str:
+    return "" if cost is None else f"{cost:g}"
+
+
+def _length(length: float | None) -> str:
+    return "" if length is None else figure(length)
