@@ -82,3 +82,27 @@ def test_the_stated_noise_is_not_less_than_the_true_noise():
     found = [reader.search(Pyramid(picture_of(pattern, 20, seed=seed)[0]))[0] for seed in range(25)]
     scatter = np.array([sighting.probes for sighting in found]).var(axis=0).sum()
     assert scatter < np.mean([np.trace(sighting.covariance) for sighting in found]) < 10 * scatter
+
+
+def shaded(picture, corners, way):
+    y, x = np.indices(picture.shape)
+    dark = ((x + 1j * y - complex(*corners.mean(axis=0))) * np.exp(1j * way)).real > 2
+    return (picture * cv2.GaussianBlur(np.where(dark, 0.45, 1.0), (0, 0), 1)).astype(np.uint8)
+
+
+def test_a_tag_half_in_shadow_is_fitted_true():
+    for number in range(10, 22):
+        picture, corners = picture_of(tag_pattern("4X4_250", number), 22, 31 * number)
+        found = TagReader("4X4_250").in_shadow(shaded(picture, corners, number), number, corners + 0.6)
+        assert np.abs(found.corners - corners).max() < 0.35
+
+
+def test_no_shadow_can_turn_a_tag_into_its_nearest_neighbour():
+    reader = TagReader("4X4_250")
+    for number in range(0, 1000, 25):
+        pattern = tag_pattern("4X4_1000", number)
+        differing = (reader.codes.patterns != pattern).sum(axis=(1, 2))
+        nearest = int(np.where(differing > 0, differing, 99).argmin())
+        picture, corners = picture_of(pattern, 22, number)
+        assert reader.in_shadow(picture, nearest, corners) is None
+        assert reader.in_shadow(shaded(picture, corners, number), nearest, corners) is None

@@ -6,7 +6,6 @@ inside a bright margin can be matched directly.
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import product
 
 import cv2
@@ -23,7 +22,6 @@ _LARGEST_SEARCH = 4e6  # pixels
 _TURNS = 8
 _TRIED = 25
 _MARGIN = 0.04  # of the table's longer side: a raised tag leans out past the edge
-_EVENED_NOISE = 0.15  # pixels
 
 
 def second_look(
@@ -40,12 +38,8 @@ def second_look(
         wanted = {number for number in sizes if sizes[number] == size}
         cell = view.pixels_per_inch((view.size[0] / 2, view.size[1] / 2)) * size / reader.codes.cells
         evened = _evenly_lit(grey, cell)
-        squares = list(_bordered_squares(view, evened, size, reader.codes.cells, known))
-        for rough in reader.read(Pyramid(evened), squares, [*known, *found], wanted):
-            # Evening out the light bends edges a little, so the picture itself has the last word if it can.
-            looser = replace(rough, covariance=4 * rough.covariance + _EVENED_NOISE**2 * np.eye(8))
-            exact = reader.look_again(grey, rough.number, rough.corners)
-            found.append(exact if exact and exact.distance_to(rough) < 2 * _EVENED_NOISE else looser)
+        squares = list(_bordered_squares(view, evened, size, reader.codes.cells, [*known, *found]))
+        found += reader.hunt(grey, Pyramid(evened), squares, wanted)
     return found
 
 

@@ -47,12 +47,16 @@ class Codes:
         """Where a square is sampled along each side, in cells. One sample each end is on the margin."""
         return (np.arange(-1, self.cells * SAMPLES_A_CELL + 1) + 0.5) / SAMPLES_A_CELL
 
+    def scores(self, patches: NDArray[np.float32]) -> NDArray[np.float32]:
+        """Each straightened square's correlation with each tag, in each quarter turn."""
+        return (_features(patches) @ self._templates.T).reshape(len(patches), -1, 4)
+
     def match(self, patches: NDArray[np.float32]) -> list[tuple[int, int, float]]:
         """For each straightened square: the likeliest tag, its quarter turns, and the correlation.
 
         Every code is tried, since trying only those in play misreads a stray tag as one of them.
         """
-        scores = _features(patches) @ self._templates.T
+        scores = self.scores(patches).reshape(len(patches), -1)
         best = scores.argmax(axis=1)
         return [(int(b) // 4, int(b) % 4, float(row[b])) for b, row in zip(best, scores, strict=True)]
 

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
+from tablesight.vision.tags.shadow import lighting_with_shadow
 from tablesight.vision.tags.sighting import PROBE_SQUARE, SQUARE, homography, warped
 from tablesight.vision.tags.squares import Grey, Quad, rescaled, side_of
 
@@ -32,13 +33,17 @@ class PatternFit:
     """The correlation of the pixels with the fitted pattern."""
     code_likeness: float
     """The same within the border, with no allowance for lighting. A plain dark square fails this."""
+    evenness: float
+    """Its dimmest light as a share of its brightest, leaving aside any shadow that was fitted."""
     blur: float
     """In cells."""
     wrong: Floats
     """For each cell, how far it is toward the other colour, from 0 to 1."""
 
 
-def fit_pattern(grey: Grey, pattern: NDArray[np.bool_], corners: Quad) -> PatternFit | None:
+def fit_pattern(
+    grey: Grey, pattern: NDArray[np.bool_], corners: Quad, *, shadowed: bool = False
+) -> PatternFit | None:
     """Refines rough corners, given in the pattern's own order. None if the pattern doesn't take hold."""
     shrink = int(side_of(corners) // _WIDEST) + 1
     middle = corners.mean(axis=0)
@@ -53,7 +58,7 @@ def fit_pattern(grey: Grey, pattern: NDArray[np.bool_], corners: Quad) -> Patter
         light = np.asarray(cv2.resize(light, (width, height), interpolation=cv2.INTER_AREA))
     origin = np.array([left, top])
     try:
-        fit = _Fitting(light, pattern, rescaled(corners - origin, 1 / shrink)).run()
+        fit = _Fitting(light, pattern, rescaled(corners - origin, 1 / shrink)).run(shadowed)
     except np.linalg.LinAlgError:
         return None
     if fit is None:
@@ -88,7 +93,7 @@ class _Fitting:
         limit = 1 + 2 * _MARGIN / len(self.black)
         inside = np.abs(warped(self.tag_from_pixel, self.everywhere)).max(axis=1) <= limit
         self.pixels, self.seen = self.everywhere[inside], self.light.ravel()[inside].astype(np.float64)
-        self.weights = np.ones_like(self.seen)
+        self.weights, self.lit = np.ones_like(self.seen), np.ones_like(self.seen)
 
     def _draw(self) -> tuple[Floats, Floats]:
         """The pattern's slopes with the warp and the blur, and the terms of the lighting."""
@@ -121,16 +126,21 @@ class _Fitting:
         lighting = np.vstack([self.shading * white, self.shading[:3], white * (1 - white)])
         return np.vstack([warp, soften]), lighting
 
-    def run(self) -> PatternFit | None:
+    def run(self, shadowed: bool) -> PatternFit | None:
         for count in range(_STEPS):
             if len(self.seen) < 50:
                 return None
             slopes, lighting = self._draw()
-            weighted = lighting * self.weights
+            if shadowed and count in (0, 2, 4):
+                u, v = self.shading[1:3]
+                self.lit = lighting_with_shadow(u, v, self.white, self.seen, 1.2 * self.blur / self.half)
+            # Noise grows about as the square root of the light.
+            lighting, weights = lighting * self.lit, self.weights / np.maximum(self.lit, 0.1)
+            weighted = lighting * weights
             levels = np.linalg.solve(
                 weighted @ lighting.T + 1e-3 * np.eye(len(lighting)), weighted @ self.seen
             )
-            gain = levels[:6] @ self.shading
+            gain = levels[:6] @ self.shading * self.lit
             if gain.mean() <= 0:
                 return None
             misfit = self.seen - levels @ lighting
@@ -138,12 +148,12 @@ class _Fitting:
             spread = max(1.48 * float(np.median(np.abs(misfit))), 0.02 * gain.mean())
             self.weights = 1 / (1 + (misfit / (4 * spread)) ** 2)
             jacobian = np.vstack([slopes * gain, lighting])
-            weighted = jacobian * self.weights
+            weighted = jacobian * self.weights / np.maximum(self.lit, 0.1)
             normal = weighted @ jacobian.T + 1e-4 * np.eye(len(jacobian)) * gain.mean() ** 2
             step = np.linalg.solve(normal, weighted @ misfit)
             moved = float(np.abs(step[_WARP]).max()) * self.half
             self._take(step * min(1, max(1.5, 0.1 * self.half) / max(moved, 1e-9)))
-            if count > 1 and moved < 0.01:
+            if count > (4 if shadowed else 1) and moved < 0.01:
                 break
             if count == 1:
                 self._choose_pixels()
@@ -169,14 +179,16 @@ class _Fitting:
         shifts = effects.reshape(8, 8) @ pulls
 
         columns, rows = self.covers
-        relative = misfit / np.maximum(gain, 0.2 * gain.mean())
+        smooth = gain / self.lit
+        relative = misfit / self.lit / np.maximum(smooth, 0.2 * smooth.mean())
         brighter = (rows * relative) @ columns.T / np.maximum(rows**2 @ (columns**2).T, 0.05)
         inner = np.abs(self.shading[1:3]).max(axis=0) < 1 - 1.2 / len(self.black)
         return PatternFit(
             probes,
             shifts @ shifts.T,
-            likeness=_correlation(self.seen - misfit, self.seen),
-            code_likeness=_correlation(self.white[inner], self.seen[inner]),
+            likeness=_correlation((self.seen - misfit) / self.lit, self.seen / self.lit),
+            code_likeness=_correlation(self.white[inner], (self.seen / self.lit)[inner]),
+            evenness=float(smooth.min() / smooth.max()),
             blur=self.blur * len(self.black) / (2 * self.half),
             wrong=np.where(self.black > 0, brighter, -brighter),
         )

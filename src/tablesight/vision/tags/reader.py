@@ -1,6 +1,8 @@
 """From a picture to sightings."""
 
-from collections.abc import Container, Iterator, Sequence
+import math
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -12,8 +14,11 @@ from tablesight.vision.tags.sighting import SQUARE, Sighting, homography
 from tablesight.vision.tags.squares import Grey, Pyramid, Quad, find_squares, side_of
 
 _WORTH_FITTING = 0.65
+_WORTH_HUNTING, _BEHIND_THE_BEST, _MOST_HUNTED = 0.5, 0.12, 12
 _LIKENESS = 0.90
 _CODE_LIKENESS = 0.82
+_PROMISING = 0.6
+_EVENLY_LIT = 0.6
 _WRONG_CELL = 0.5
 _MOST_BLUR = 0.5  # cells; past this, any smudge can be fitted
 _LEAST_CONTRAST = 6  # grey levels, as a standard deviation
@@ -43,17 +48,55 @@ class TagReader:
         for number, corners in _guesses(pyramid, squares, self.codes):
             if wanted is not None and number not in wanted:
                 continue
-            middle = corners.mean(axis=0)
-            if any(np.linalg.norm(middle - other.centre) < 0.4 * other.side for other in found):
-                continue
-            if sighting := self._confirm(pyramid.grey, number, corners):
+            if not _taken(corners, found) and (sighting := self._confirm(pyramid.grey, number, corners)):
                 found.append(sighting)
         return found[len(known) :]
+
+    def hunt(
+        self, grey: Grey, evened: Pyramid, squares: Sequence[Quad], wanted: Collection[int]
+    ) -> list[Sighting]:
+        """Tries each wanted tag on the squares most like it in `evened`, a copy with even light."""
+        if not squares:
+            return []
+        scores = self.codes.scores(
+            np.array([_straightened(evened, square, self.codes) for square in squares], np.float32)
+        )
+        tries = [
+            (
+                float(scores[i, number].max()),
+                number,
+                np.roll(squares[i], int(scores[i, number].argmax()), axis=0),
+            )
+            for number in wanted
+            for i in np.argsort(-scores[:, number].max(axis=1))[:2]
+            if scores[i, number].max() >= max(_WORTH_HUNTING, scores[i].max() - _BEHIND_THE_BEST)
+        ]
+        found: dict[int, Sighting] = {}
+        for _, number, corners in sorted(tries, key=lambda attempt: -attempt[0])[:_MOST_HUNTED]:
+            if (
+                number not in found
+                and not _taken(corners, found.values())
+                and (sighting := self.in_shadow(grey, number, corners))
+            ):
+                found[number] = sighting
+        return list(found.values())
 
     def look_again(self, grey: Grey, number: int, corners: Quad) -> Sighting | None:
         """The tag, if it is still within a pixel or two of those corners."""
         fit = fit_pattern(grey, self.codes.patterns[number], corners)
-        return self._sighting(grey, number, fit) if fit else None
+        return self._best(grey, number, fit) if fit else None
+
+    def in_shadow(self, grey: Grey, number: int, corners: Quad) -> Sighting | None:
+        """The tag, allowing for the edge of a shadow across it."""
+        fit = fit_pattern(grey, self.codes.patterns[number], corners, shadowed=True)
+        # The shadow's edge is fitted too, and its error isn't in the fit's own estimate.
+        return self._sighting(grey, number, replace(fit, covariance=4 * fit.covariance)) if fit else None
+
+    def _best(self, grey: Grey, number: int, fit: PatternFit) -> Sighting | None:
+        plain = self._sighting(grey, number, fit)
+        if fit.evenness > _EVENLY_LIT or fit.likeness < _LIKENESS or fit.code_likeness < _PROMISING:
+            return plain
+        return self.in_shadow(grey, number, Sighting(number, fit.probes, fit.covariance).corners) or plain
 
     def _confirm(self, grey: Grey, number: int, corners: Quad) -> Sighting | None:
         pattern = self.codes.patterns[number]
@@ -65,7 +108,7 @@ class TagReader:
         if wrong.any() and (other := self.codes.number_of(pattern ^ wrong)):
             better = Sighting(number, fit.probes, fit.covariance).corners
             return self.look_again(grey, other[0], np.roll(better, other[1], axis=0))
-        return self._sighting(grey, number, fit)
+        return self._best(grey, number, fit)
 
     def _sighting(self, grey: Grey, number: int, fit: PatternFit) -> Sighting | None:
         alike = fit.likeness >= _LIKENESS and fit.code_likeness >= _CODE_LIKENESS
@@ -77,6 +120,11 @@ class TagReader:
         whole = corners.min() >= -1 and bool(np.all(corners <= grey.shape[::-1]))
         shortest = np.linalg.norm(corners - np.roll(corners, 1, axis=0), axis=1).min()
         return sighting if whole and shortest >= _LEAST_CELL * self.codes.cells else None
+
+
+def _taken(corners: Quad, found: Iterable[Sighting]) -> bool:
+    middle = corners.mean(axis=0)
+    return any(math.dist(middle, other.centre) < 0.4 * other.side for other in found)
 
 
 def _straightened(pyramid: Pyramid, square: Quad, codes: Codes) -> NDArray[np.uint8]:
