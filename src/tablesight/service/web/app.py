@@ -37,7 +37,7 @@ def create_app(referee: Referee, lan: Lan | None = None) -> Flask:
     )
     app.config["MAX_CONTENT_LENGTH"] = 2 * MEGABYTE
     app.extensions["tablesight"] = Served(referee, Streams(referee), lan)
-    guard(app, lan)
+    guard(app)
     explain_failures(app)
     for module in pkgutil.iter_modules(web.__path__):
         if module.name.endswith("_routes"):

@@ -1,7 +1,8 @@
 // Choosing where the picture comes from.
 
-import { get, getPicture, send, upload } from "../api/client.js";
+import { get, getPicture, send } from "../api/client.js";
 import { paint } from "../map/picture.js";
+import { sendPhoto } from "../phones/photo.js";
 import { fileButton, openDialog } from "../ui/dialog.js";
 import { button, fill, html } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -21,7 +22,7 @@ export function chooseCamera({ role, camera }) {
 
   const use = (source) => attempt(send("PUT", "/source", { source }));
   const photo = fileButton([icon("photo"), "Use a photo of the table"], "image/jpeg,image/png", (file) =>
-    attempt(upload("POST", "/photo", file)),
+    attempt(sendPhoto(file)),
   );
   const dialog = openDialog(
     "Camera",

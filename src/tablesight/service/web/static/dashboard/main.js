@@ -1,8 +1,10 @@
 // Wires the dashboard together.
 
 import { follow } from "../api/stream.js";
+import { sendPhoto } from "../phones/photo.js";
 import { html, region } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
+import { complain } from "../ui/toast.js";
 import { drawBoard, makeBoard } from "./board.js";
 import { chooseCamera } from "./cameras.js";
 import { Desk } from "./desk.js";
@@ -49,6 +51,7 @@ function drawBar({ table, turn, camera, turn_offer, undo, redo }) {
   part("table-name").textContent = table.name;
   part("turn").textContent = turn ? `Turn ${turn}` : "Set-up";
   part("camera-name").textContent = camera?.name ?? "Choose a camera";
+  part("snap").hidden = camera?.kind !== "picture";
   part("undo").disabled = !undo;
   part("undo").title = undo?.label ?? "Nothing to undo";
   part("redo").hidden = !redo;
@@ -70,6 +73,7 @@ const controls = {
   tape: () => desk.choose({ tool: desk.choice.tool === "tape" ? null : "tape" }),
   camera: () => chooseCamera(desk.state),
   menu: () => openMenu(desk, map),
+  snap: () => part("snapped").click(),
   closer: () => map.viewport.zoom(1.6),
   farther: () => map.viewport.zoom(1 / 1.6),
   whole: () => map.viewport.fit(),
@@ -78,6 +82,13 @@ const controls = {
 };
 for (const [id, onclick] of Object.entries(controls)) part(id).addEventListener("click", onclick);
 
+part("snapped").addEventListener("change", async ({ target }) => {
+  const [file] = target.files;
+  target.value = "";
+  part("snap").disabled = true;
+  if (file) await sendPhoto(file).catch(complain);
+  part("snap").disabled = false;
+});
 part("map").addEventListener("pointerdown", result.hide);
 document.addEventListener("keydown", (event) => {
   if (!desk.state || document.querySelector("dialog[open]")) return;

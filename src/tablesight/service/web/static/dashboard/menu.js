@@ -1,7 +1,8 @@
-// What is needed only now and then: another table, a new game, the phones' link.
+// What is needed only now and then: another table, a new game, the phones.
 
-import { send, upload } from "../api/client.js";
+import { get, send, upload } from "../api/client.js";
 import { openDispute } from "../disputes/card.js";
+import { openPhones } from "../phones/dialog.js";
 import { fileButton, openDialog } from "../ui/dialog.js";
 import { button, html } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -17,12 +18,25 @@ export function tableButtons(chosen = () => {}) {
   };
   return [
     button([icon("die"), "Play the demo table"], () => open(send("PUT", "/demo", {}))),
-    fileButton([icon("log"), "Open a table file"], ".toml", (file) => open(upload("PUT", "/table", file))),
+    button([icon("die"), "Demos of other games"], () => open(chooseDemo())),
+    fileButton([icon("log"), "Open a table file"], ".toml", (file) =>
+      open(upload("POST", "/editor/import", file)),
+    ),
   ];
 }
 
+async function chooseDemo() {
+  const { demos } = await get("/demo");
+  const play = (rules) => {
+    dialog.close();
+    send("PUT", "/demo", { rules }).catch(complain);
+  };
+  const buttons = demos.map(({ rules, title }) => button(title, () => play(rules)));
+  const dialog = openDialog("Demos", html("div", { class: "menu" }, buttons));
+}
+
 export function openMenu(desk, map) {
-  const { table, laptop } = desk.state;
+  const { table, laptop, players_view } = desk.state;
   const close = () => dialog.close();
   const item = (name, label, action) =>
     button([icon(name), label], () => {
@@ -37,12 +51,16 @@ export function openMenu(desk, map) {
       { class: "menu" },
       item("close", "Settle a dispute", () => openDispute({})),
       item("camera", "Camera or photo", () => chooseCamera(desk.state)),
+      laptop && item("phone", "Connect a phone", openPhones),
+      players_view !== null &&
+        item("blocked", players_view ? "Show the game master's view" : "Show the players' view", () =>
+          send("PUT", "/view", { players: !players_view }).catch(complain),
+        ),
       item("turn-right", "Turn the map", () => map.viewport.turn()),
       item("plus", "New game", () => confirmNewGame(desk)),
       laptop && tableButtons(close),
       document.getElementById("other-pages").content.cloneNode(true),
     ),
-    laptop?.link && html("p", {}, "Phones on this network can open ", html("code", {}, laptop.link)),
   );
 }
 
