@@ -49,6 +49,13 @@ def test_four_taps_give_the_tag_size_that_the_cards_will(editor):
     assert tapped["tag_mm"] == pytest.approx(editor.call("POST", "/health/aim")["tag_mm"], abs=1)
 
 
+def test_a_photo_can_stand_in_for_a_camera(editor):
+    editor.create(size=SIZE)
+    sizes = [PICTURE, [2 * side for side in PICTURE]]
+    coarse, fine = (editor.call("POST", "/health/aim", corners=shares(CAMERA), size=size) for size in sizes)
+    assert coarse["tag_mm"] == pytest.approx(2 * fine["tag_mm"], abs=1)
+
+
 def test_a_poor_aim_is_named(editor):
     film(editor, picture(cards=False))
     near = editor.call("POST", "/health/aim", corners=shares(CAMERA))

@@ -100,7 +100,8 @@ def _same(old: object, new: object) -> bool:
 def _item(value: Any, *, spread: bool = False) -> Any:
     if isinstance(value, Mapping):
         table = tomlkit.inline_table()
-        table.update({key: _item(each) for key, each in value.items() if each is not None})
+        keys = sorted((key for key in value if value[key] is not None), key=lambda key: key != "name")
+        table.update({key: _item(value[key]) for key in keys})
         return table
     if isinstance(value, list | tuple):
         if any(each is None for each in value):

@@ -17,7 +17,7 @@ _WORDS = {
     "anchor_size": ("Card size", "The side of a corner card's black square."),
     "anchor_margin": ("Card margin", "The white margin round that square."),
     "square": ("Square size", "For games played on a grid."),
-    "distance": ("Distances", "plan is as seen from above. 3d counts height too."),
+    "distance": ("Distances", "Plan is as seen from above, and 3d counts height too."),
     "units": ("Show lengths in", None),
     "premeasure": ("Players may measure before they declare", None),
     "tag": ("Tag number", None),

@@ -24,7 +24,7 @@ from tablesight.service.tablefile.sections import FORMAT
 _UNDOS = 100
 _FIRST_SIDES = ("Red", "Blue")
 _UNNAMED = "the table"
-_PREAMBLE = "# A Tablesight table. Lengths are inches unless they carry a unit.\n"
+_PREAMBLE = "# Lengths are inches unless they carry a unit.\n"
 
 
 @dataclass(frozen=True)

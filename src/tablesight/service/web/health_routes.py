@@ -28,6 +28,7 @@ routes = APIBlueprint("health", __name__, url_prefix="/api/v1/health")
 routes.before_request(laptop_only)
 
 Share = Annotated[float, Field(ge=-1, le=2)]
+Side = Annotated[int, Field(ge=16, le=30_000)]
 
 
 class AimBody(inputs.Input):
@@ -35,6 +36,7 @@ class AimBody(inputs.Input):
         default=None, min_length=4, max_length=4, description="As shares of the frame, from its top left"
     )
     spread: float = Field(default=0, ge=0, le=0.05, description="Of a tap, as a share of the frame's width")
+    size: tuple[Side, Side] | None = Field(default=None, description="Of a photo tapped instead of the frame")
 
 
 class TapeBody(inputs.Input):
@@ -63,12 +65,12 @@ def health() -> Response:
 def aim(body: AimBody) -> Response:
     """Whether the whole table is in view, and how large tags must be"""
     moment = settled(served().referee)
-    shot, table = shot_of(moment), moment.scene.board.table
+    table = moment.scene.board.table
     with lengths_in(table.units):
-        if body.corners:
-            height, width = shot.pixels.shape[:2]
-            return answer(asdict(aim_from_taps(body.corners, body.spread, (width, height), table)))
-        return answer(asdict(aim_from_cards(shot.view, table)))
+        if body.corners is None:
+            return answer(asdict(aim_from_cards(shot_of(moment).view, table)))
+        width, height = body.size or shot_of(moment).pixels.shape[1::-1]
+        return answer(asdict(aim_from_taps(body.corners, body.spread, (width, height), table)))
 
 
 @routes.get("/tags")

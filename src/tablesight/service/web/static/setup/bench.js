@@ -42,6 +42,8 @@ export class Bench {
       picture: (picture) => this.#see({ ...this.state, picture }),
       connected: (connected) => {
         this.connected = connected;
+        // The stream opens afresh whenever this tab is shown, and another may have made edits meanwhile.
+        if (connected) this.ask(() => get("/editor")).catch(() => {});
         this.#changed();
       },
     });

@@ -7,17 +7,6 @@ import { selector } from "./forms/fields.js";
 import { copyPiece, countControl, editPiece } from "./forms/piece.js";
 import { form, submitButton } from "./parts.js";
 
-const infantry = (name, mm, height) => ({ name, diameter: `${mm} mm`, height });
-/** For a game that brings no presets, and whose units need no keys of its own. */
-const PLAIN_UNITS = [
-  infantry("Trooper", 25, 1.25),
-  infantry("Warrior", 32, 1.5),
-  infantry("Hero", 40, 1.75),
-  infantry("Monster", 60, 3),
-  { name: "Rider", oval: ["60 mm", "35 mm"], height: 2 },
-  { name: "Vehicle", size: [4.5, 3], height: 2 },
-];
-
 export function entryList(bench, section, side) {
   const line = (entry, index) => {
     const tag = entry.tag === null ? "no tag" : `tag ${entry.tag}`;
@@ -42,15 +31,9 @@ export function entryList(bench, section, side) {
   return lines.some(Boolean) && html("ul", { class: "entries" }, lines);
 }
 
-function presetsFor(forms, section) {
-  const plain =
-    section === "unit" && !forms.presets.unit.length && !forms.own.unit.some((each) => each.required);
-  return plain ? PLAIN_UNITS : forms.presets[section];
-}
-
 /** "8 war cars" is a number, a preset and one tap. `mounting()` says how new pieces are tagged. */
 export function adder(bench, section, side, mounting) {
-  const presets = presetsFor(bench.forms, section);
+  const presets = bench.forms.presets[section];
   if (!presets.length) return null;
   const count = countControl();
   const choices = presets.map((preset) => [preset, preset.name]);

@@ -34,26 +34,26 @@ export function go(view) {
   location.hash = view;
 }
 
-/** The button that ticks a step off and leads to the next. */
-export function onward(bench, step, next, label) {
+/** The button that leads to the next step. It ticks this one off, unless that `isUnfinished()`. */
+export function onward(bench, step, next, label, isUnfinished = () => false) {
   const finish = () => {
-    if (bench.contents) bench.finish(step).catch(complain);
+    if (bench.contents && !isUnfinished()) bench.finish(step).catch(complain);
     go(next);
   };
   return button(label, finish, { class: "primary onward" });
 }
 
 /** A form that says, just above its buttons, why it wasn't taken. What was typed stays. */
-export function form(submit, children, buttons) {
+export function form(submit, children, buttons, { repeatable = false } = {}) {
   const says = html("p", { class: "fault", role: "alert" });
   let busy = false;
   const onsubmit = async (event) => {
     event.preventDefault();
-    if (busy) return;
+    if (busy && !repeatable) return;
     busy = true;
     fill(says);
     try {
-      await submit(event.submitter);
+      await submit();
     } catch (error) {
       fill(says, icon("warning"), error.message);
       says.scrollIntoView({ block: "nearest" });

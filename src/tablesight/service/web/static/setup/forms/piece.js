@@ -33,7 +33,7 @@ export function editPiece(bench, section, { index, keys: given = {}, mounting, t
   const own = fieldSet(bench.forms.own[section], keys, bench.units);
   const tag = !trace && tagControl(bench, common, keys, entry?.mounting ?? mounting, entry?.name);
   const ground = section === "terrain" && set("passable", "blocks", "floors");
-  const place = !trace && set("at", "at_error", "facing", "z");
+  const lift = set("z");
   head.element.prepend(...[kind].filter(Boolean).map((each) => each.element));
   head.element.append(...[side, count].filter(Boolean).map((each) => each.element));
   if (kind) showWithout(kind, ground.element);
@@ -42,7 +42,7 @@ export function editPiece(bench, section, { index, keys: given = {}, mounting, t
     const tagged = tag ? tag.read() : {};
     const all = Object.assign(
       { ...given },
-      ...[head, base, own, ground, place].filter(Boolean).map((each) => each.read()),
+      ...[head, base, own, ground, lift].filter(Boolean).map((each) => each.read()),
       side && side.read() !== entry?.side && { side: side.read() },
       tagged.keys,
     );
@@ -64,10 +64,7 @@ export function editPiece(bench, section, { index, keys: given = {}, mounting, t
     entry?.name ?? (section === "unit" ? "New unit" : "New terrain"),
     form(
       save,
-      [
-        [head, base, own, ground, tag].map((each) => each.element),
-        place && folded("Fixed place and elevation", place.element),
-      ],
+      [[head, base, own, ground, tag].map((each) => each.element), folded("Elevation", lift.element)],
       [
         submitButton(entry ? "Save" : "Add"),
         entry && entry.tag !== null && reprintLink(entry.tag),

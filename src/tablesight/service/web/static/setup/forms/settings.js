@@ -1,24 +1,43 @@
 // Forms for the sections that stand once: [table], [camera] and [game].
 
-import { html, region } from "../../ui/dom.js";
+import { fill, html } from "../../ui/dom.js";
 import { form, submitButton } from "../parts.js";
 import { fieldSet, pick } from "./fields.js";
 
-/** Gives `{element, update}`. It is rebuilt only when the file's own values change, as after an undo. */
+/**
+ * Gives `{element, update}`. It saves as each field is left, so that going to the next step loses nothing.
+ * It is rebuilt only when something else changes the file, as an undo does.
+ */
 export function settingsForm(bench, section, chooseFields, label) {
   const element = html("div", { tabindex: -1 });
-  const draw = region(element);
-  const update = () => {
-    const [fields, keys] = [chooseFields(bench.forms), bench.contents.settings[section]];
-    draw([fields, fields.map(({ key }) => keys[key])], () => {
-      const set = fieldSet(fields, keys, bench.units);
-      const save = async () => {
+  const values = (fields, keys) => JSON.stringify([fields, fields.map(({ key }) => keys[key] ?? null)]);
+  let shown;
+  let saving = 0;
+
+  function build(fields, keys) {
+    const set = fieldSet(fields, keys, bench.units);
+    const save = async () => {
+      saving += 1;
+      try {
         await bench.edit({ type: "settings", section, keys: set.read() });
+        shown = values(fields, bench.contents.settings[section]);
         bench.tell("Saved.");
-      };
-      return form(save, set.element, submitButton(label, { "data-key": "save" }));
-    });
-  };
+      } finally {
+        saving -= 1;
+      }
+    };
+    const settings = form(save, set.element, submitButton(label, {}), { repeatable: true });
+    settings.addEventListener("change", () => settings.checkValidity() && settings.requestSubmit());
+    return settings;
+  }
+
+  function update() {
+    const [fields, keys] = [chooseFields(bench.forms), bench.contents.settings[section]];
+    if (saving || shown === values(fields, keys)) return;
+    shown = values(fields, keys);
+    fill(element, build(fields, keys));
+  }
+
   return { element, update };
 }
 

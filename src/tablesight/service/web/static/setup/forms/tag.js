@@ -1,10 +1,10 @@
-// A piece's tag: whether it has one, how it is mounted, and which one it is.
+// A piece's tag: which one it is and how it is mounted, or else its fixed place.
 
 import { get } from "../../api/client.js";
 import { button, html, region } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
 import { Frame } from "../frame.js";
-import { hint, repeat } from "../parts.js";
+import { folded, hint, repeat } from "../parts.js";
 import { fieldSet, pick, selector } from "./fields.js";
 
 const MOUNTINGS = [
@@ -21,11 +21,14 @@ export function tagControl(bench, fields, keys, mounting, name) {
   const how = selector({ label: "Tag" }, MOUNTINGS, mounting);
   const which = set("tag", "tag_size");
   const where = set("tag_at", "tag_height", "tag_slop");
+  const place = set("at", "at_error", "facing");
+  const fixed = folded("Type its place", place.element);
   const { tag } = which.controls;
   tag.input.placeholder = "Next free";
   const draw = () => {
     which.element.hidden = how.read() === "none";
     where.element.hidden = how.read() !== "own";
+    fixed.hidden = how.read() !== "none";
   };
   const shown = showing(bench, name, (number) => {
     tag.write(number);
@@ -38,8 +41,8 @@ export function tagControl(bench, fields, keys, mounting, name) {
   how.element.classList.add("whole");
   draw();
   return {
-    element: html("div", { class: "stack" }, how.element, which.element, where.element, shown),
-    read: () => ({ mounting: how.read(), keys: { ...which.read(), ...where.read() } }),
+    element: html("div", { class: "stack" }, how.element, which.element, where.element, shown, fixed),
+    read: () => ({ mounting: how.read(), keys: { ...which.read(), ...where.read(), ...place.read() } }),
   };
 }
 

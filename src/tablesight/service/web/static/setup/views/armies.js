@@ -12,7 +12,7 @@ import { adder, entryList } from "../lists.js";
 import { box, counted, folded, go, hint, onward, page } from "../parts.js";
 
 export function armiesView(bench) {
-  const tagging = tick("Give new units a tag", Boolean(bench.state.camera));
+  const tagging = tick("Give new units a tag", Boolean(bench.state.camera || bench.table.progress.tag_mm));
   const mounting = () => (tagging.read() ? "tab" : "none");
   const holder = html("div", { class: "sides", tabindex: -1 });
   const drawSides = region(holder);

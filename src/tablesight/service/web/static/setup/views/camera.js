@@ -3,8 +3,11 @@
 import { send } from "../../api/client.js";
 import { newestOnly } from "../../api/newest.js";
 import { chooseCamera } from "../../dashboard/cameras.js";
+import { paint } from "../../map/picture.js";
+import { fileButton } from "../../ui/dialog.js";
 import { button, fill, html, region } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
+import { complain } from "../../ui/toast.js";
 import { Corners } from "../corners.js";
 import { cameraHeightForm } from "../forms/settings.js";
 import { box, findingList, folded, hint, onward, page } from "../parts.js";
@@ -18,7 +21,7 @@ const CUT_OFF = "Can't see all four? Raise the camera or move it back, until you
 
 export function cameraView(bench) {
   const inTurn = newestOnly();
-  const corners = new Corners((spread) => judge({ corners: corners.points, spread }));
+  const corners = new Corners((spread) => judge({ corners: corners.points, spread, size: photo }));
   const answer = html("div", { class: "stack", role: "status" });
   const choosing = html("div", { class: "stack", tabindex: -1 });
   const drawChoosing = region(choosing);
@@ -35,6 +38,17 @@ export function cameraView(bench) {
   const blank = html("div", { class: "blank" }, icon("camera"), hint("The camera's picture will be here."));
   const next = onward(bench, "camera", "armies", "Next: the armies");
   let judged = null;
+  /** The size of a photo that stands in for the camera's frame. It never leaves the browser. */
+  let photo = null;
+
+  async function tryPhoto(file) {
+    const bitmap = await createImageBitmap(file).catch(() => null);
+    if (!bitmap) return complain(new Error(`${file.name} is not a picture. Choose a JPEG or a PNG.`));
+    photo = [bitmap.width, bitmap.height];
+    paint(corners.frame.element, bitmap);
+    update();
+    startAgain();
+  }
 
   function judge(body) {
     const left = body.corners ? 4 - body.corners.length : 0;
@@ -55,14 +69,15 @@ export function cameraView(bench) {
 
   function update() {
     const { camera, picture } = bench.state;
+    if (camera) photo = null;
     corners.frame.show(picture);
-    corners.element.hidden = aiming.hidden = !camera;
-    blank.hidden = Boolean(camera);
+    blank.hidden = Boolean(camera || photo);
+    corners.element.hidden = aiming.hidden = !blank.hidden;
     // Until the cards are laid, that the table can't be found is no news.
     const problem = camera?.stale && camera.problem;
-    drawChoosing([camera?.name, problem], () => choices(bench, problem));
-    next.textContent = camera ? "Next: the armies" : "Go on without a camera";
-    next.classList.toggle("primary", Boolean(camera));
+    drawChoosing([camera?.name, problem], () => choices(bench, problem, tryPhoto));
+    next.textContent = blank.hidden ? "Next: the armies" : "Go on without a camera";
+    next.classList.toggle("primary", blank.hidden);
     height.update();
     if (!picture) return;
     const key = JSON.stringify([camera?.name, Boolean(picture.extent)]);
@@ -90,7 +105,7 @@ export function cameraView(bench) {
   return { element, update };
 }
 
-function choices(bench, problem) {
+function choices(bench, problem, tryPhoto) {
   const { camera } = bench.state;
   const choose = () => chooseCamera(bench.state);
   return [
@@ -105,5 +120,11 @@ function choices(bench, problem) {
       class: !camera && "primary",
       "data-key": "choose",
     }),
+    !camera && [
+      hint(
+        "No webcam? Photos from a phone will do, once the cards are laid. Take one now to size your tags.",
+      ),
+      fileButton([icon("photo"), "Try the aim on a photo"], "image/jpeg,image/png", tryPhoto),
+    ],
   ];
 }

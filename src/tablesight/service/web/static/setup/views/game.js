@@ -51,6 +51,11 @@ export function gameView(bench) {
     copyOffer(bench),
     holder,
     otherTables(bench, startFresh),
+    hint(
+      "Only need one distance? ",
+      html("a", { href: "/quick" }, "Quick measure"),
+      " takes any photo, with no set-up.",
+    ),
   );
   return { element, update };
 }

@@ -78,7 +78,13 @@ export function kitView(bench) {
         "div",
         { class: "stack" },
         box("What the camera sees", frame.element, seen),
-        onward(bench, "kit", "tape", "Next: check with a tape"),
+        onward(
+          bench,
+          "kit",
+          "tape",
+          "Next: check with a tape",
+          () => bench.state.camera && !bench.state.picture?.extent,
+        ),
       ),
     ),
   );

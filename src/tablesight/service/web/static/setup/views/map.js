@@ -149,7 +149,7 @@ function traceTools(bench, placing) {
       }),
       tool("Cancel", () => placing.choose(null)),
     ),
-    hint("Zoom in first: the nearer you are, the smaller its error."),
+    hint("For the smallest error, zoom in and tap round its foot."),
   ];
 }
 

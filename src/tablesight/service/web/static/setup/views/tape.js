@@ -2,8 +2,8 @@
 
 import { get, send } from "../../api/client.js";
 import { newestOnly } from "../../api/newest.js";
-import { drawOverlays } from "../../map/overlays.js";
-import { fill, html } from "../../ui/dom.js";
+import { pathThrough } from "../../map/geometry.js";
+import { fill, html, svg } from "../../ui/dom.js";
 import { verdict } from "../../ui/verdicts.js";
 import { control } from "../forms/fields.js";
 import { box, form, hint, onward, page, submitButton } from "../parts.js";
@@ -23,10 +23,12 @@ export function tapeView(bench) {
   const reading = control(field, null, bench.units);
   const checking = form(check, reading.element, submitButton("Check"));
   let asked = null;
+  let agreed = false;
 
   async function check() {
     fill(answer);
     const { agrees, text, cures } = await send("POST", "/health/tape", { length: reading.read() });
+    agreed = agrees;
     const items = cures.map((cure) => html("li", {}, cure));
     fill(
       answer,
@@ -40,10 +42,9 @@ export function tapeView(bench) {
     const { cards, ends, message } = await get("/health/tape").catch((error) => error);
     checking.hidden = !cards;
     ask.textContent = cards
-      ? `Measure from the outer corner of card ${cards[0]}'s black square to the outer corner of card ${cards[1]}'s.`
+      ? `Measure from the outer corner of card ${cards[0]}'s black square to the outer corner of card ${cards[1]}'s, along the yellow line.`
       : message;
-    const line = { shape: "line", style: "gap", label: "Measure this", points: ends };
-    table.map.draw("marks", cards ? [line] : [], drawOverlays);
+    table.map.draw("marks", ends ?? [], drawStretch);
   }
 
   function update() {
@@ -68,7 +69,8 @@ export function tapeView(bench) {
         "div",
         { class: "stack first" },
         box(null, ask, checking, answer),
-        bench.contents && onward(bench, "tape", "map", "Last: terrain and places"),
+        bench.contents &&
+          onward(bench, "tape", "map", "Last: terrain and places", () => bench.state.camera && !agreed),
         hint(
           "The ",
           html("a", { href: "#health" }, "health panel"),
@@ -78,6 +80,11 @@ export function tapeView(bench) {
     ),
   );
   return { element, update };
+}
+
+function drawStretch(ends) {
+  const dots = ends.map((at) => ({ pin: { at, element: html("i", { class: "dot" }) } }));
+  return ends.length ? [{ shape: svg("path", { class: "trace", d: pathThrough(ends) }) }, ...dots] : [];
 }
 
 function cureLinks() {
