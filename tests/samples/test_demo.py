@@ -1,11 +1,10 @@
-import tomllib
 from dataclasses import replace
 
 import cv2
 import numpy as np
 import pytest
 
-from tablesight.samples.demo import Simulation, demo_table_path
+from tablesight.samples.demo import Simulation, demo_table_path, demo_table_paths
 from tablesight.service.tablefile import read_table_file
 from tablesight.tabletop.distance import gap
 from tablesight.tabletop.places import Place
@@ -27,16 +26,12 @@ def tags_seen(demo):
     return set(np.ravel(detector.detectMarkers(demo.frame())[1]).tolist())
 
 
-def test_both_files_describe_one_table(demo):
-    other = read_table_file(demo_table_path(rules="measure")).table
-    assert (demo.table.rules, other.rules) == ("ortus-novae", "measure")
-    assert [replace(p, keys={}) for p in other.pieces] == [replace(p, keys={}) for p in demo.table.pieces]
-
-
-@pytest.mark.parametrize("rules", ["ortus-novae", "measure"])
-def test_the_file_gives_the_cameras_height(demo, rules):
-    typed = tomllib.loads(demo_table_path(rules).read_text())["camera"]["height"]
-    assert typed == pytest.approx(demo.camera.height, abs=0.05)
+@pytest.mark.parametrize("rules", sorted(demo_table_paths()))
+def test_the_file_gives_the_cameras_height_and_a_place_for_every_piece(rules):
+    file = read_table_file(demo_table_path(rules))
+    demo = Simulation(file.table)
+    assert file.hints.height == pytest.approx(demo.camera.height, abs=0.05)
+    assert [standing.piece for standing in demo.standings] == list(file.table.pieces)
 
 
 def test_other_rules_have_no_demo():

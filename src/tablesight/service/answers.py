@@ -9,7 +9,7 @@ Json = dict[str, Any]
 
 
 def rounded(length: float) -> float:
-    return round(float(length), 4) + 0.0
+    return round(float(length), 6) + 0.0
 
 
 def target_json(target: Target) -> Json:

@@ -2,15 +2,20 @@
 
 import json
 import re
+import signal
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+import webbrowser
+from contextlib import closing, contextmanager
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
+from click.testing import CliRunner
 
 from tablesight.errors import BadInputError
+from tablesight.service.cli import tablesight
+from tablesight.service.live.running import Claim, Running
 from tablesight.service.web import server
 from tests.rules.boards import document, unit
 from tests.service.evening import table_text
@@ -41,14 +46,29 @@ def test_an_answered_roll_outlives_a_killed_server_and_an_open_stream_does_not_h
         body = json.dumps({"id": "tap", "version": 1, "action": {"type": "roll"}}).encode()
         with fetch(Request(f"{address}/api/v1/actions", body, {"Content-Type": "application/json"})) as reply:
             entry = json.load(reply)["entry"]
+        port = int(address.rpartition(":")[2])
+        assert Claim(tmp_path).first().port == port
     with (
-        serving(table, "--data", tmp_path, "--port", 0) as (process, address),
+        serving(table, "--data", tmp_path, "--port", port) as (process, address),
         fetch(f"{address}/api/v1/events") as stream,
     ):
         assert stream.readline() == b"event: state\n"
         assert json.loads(stream.readline().removeprefix(b"data: "))["log"] == [entry]
         process.terminate()
         assert process.wait(30) == (1 if sys.platform == "win32" else 0)
+
+
+@pytest.mark.parametrize(("arguments", "is_ignored"), [(["serve"], False), (["demo"], True)])
+def test_a_second_start_opens_the_firsts_page(tmp_path, monkeypatch, arguments, is_ignored):
+    opened = []
+    monkeypatch.setattr(webbrowser, "open", opened.append)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    with closing(Claim(tmp_path)) as first:
+        assert first.first() is None
+        first.announce(Running(8650, ""))
+        result = CliRunner().invoke(tablesight, [*arguments, "--data", str(tmp_path)])
+    assert (result.exit_code, opened) == (0, ["http://127.0.0.1:8650/"])
+    assert ("were not used" in result.output) == is_ignored
 
 
 def test_a_busy_port_is_refused_if_it_was_asked_for_and_passed_over_if_not(monkeypatch):

@@ -4,6 +4,7 @@ import math
 
 import pytest
 
+from tests.service import ambush
 from tests.service.evening import until
 
 
@@ -42,3 +43,31 @@ def test_an_evening_on_the_demo(evening):
     table.do("new-game")
     settled(table)
     assert (table.log, table.piece(victim["id"])["status"]) == ([], "seen")
+
+
+def test_made_pieces_follow_ups_and_a_covered_tag_all_show_in_the_demo(evening, monkeypatch):
+    ambush.install(monkeypatch)
+    table = evening()
+    table.referee.open_demo("measure")
+    simulation = table.referee._sitting.demo._simulation
+    until(lambda: table.piece("u1")["status"] == "seen")
+
+    def on_the_table():
+        return {standing.piece.id: standing.place.xy for standing in simulation.standings}
+
+    table.do("recruit", name="Newt", at=[3, 12])
+    table.do("place", piece="m1", to=[4, 12])
+    assert on_the_table()["m1"] == (4, 12)
+    table.undo()
+    table.undo()
+    assert "m1" not in on_the_table()
+
+    table.do("place", piece="u3", to=list(ambush.Ambush.MINE))
+    until(lambda: table.piece("u3")["status"] == "out")
+    assert "u3" not in on_the_table()
+
+    # Its tag trails behind it, and so lies under the tank.
+    x, y = table.xy("u1")
+    table.do("place", piece="u6", to=[x + 1.33, y], facing=0)
+    until(lambda: table.piece("u6")["move"])
+    assert (table.xy("u6"), table.questions) == (pytest.approx((x + 1.33, y)), ["Spring the trap?"])

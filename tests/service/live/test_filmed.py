@@ -77,3 +77,20 @@ def test_a_casualty_is_taken_away_and_lined_up_at_the_edge(film):
     film.table.choose("Mark as a casualty")
     film.show(u2=Place(7, 17))
     assert (film.table.log, film.table.questions) == (["B is a casualty."], [])
+
+
+def test_a_model_climbs_straight_up_a_ruin(evening):
+    ruin = TABLE["terrain"][0] | {"height": 3, "tag_height": 3, "floors": [0, 3], "passable": True}
+    film = Film(evening(TABLE | {"terrain": [ruin]}))
+    film.show(u2=Place(13.5, 11))
+    film.table.do("next-turn")
+
+    def upstairs(scene):
+        raised = (
+            replace(s, place=replace(s.place, z=3)) if s.piece.id == "u2" else s for s in scene.standings
+        )
+        return replace(scene, standings=tuple(raised))
+
+    film.show(1.5, upstairs)
+    assert (film.table.questions, len(film.table.log), film.table.piece("u2")["place"]["z"]) == ([], 1, 3)
+    assert film.table.piece("u2")["move"]["cost"] == pytest.approx(3, abs=0.1)

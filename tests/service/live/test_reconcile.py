@@ -7,6 +7,7 @@ from tests.rules.boards import document, terrain, unit
 from tests.service.evening import at
 
 BUILDING = terrain("Depot", size=(6, 6), height=2, tag=200)
+RUIN = BUILDING | {"height": 4, "floors": [0, 3], "passable": True}
 
 
 @pytest.fixture
@@ -158,7 +159,7 @@ def test_an_undone_move_is_not_logged_again_while_the_model_stands_there(game):
         assert (table.xy("u1"), table.piece("u1")["status"]) == ((10, 10), "ghost")
         assert table.styles == {"ghost", "return"}
         table.restart()
-    table.see(u1=at(10.2, 10))
+    table.see(u1=at(10.2, 10), u2=at(30, 10))
     assert table.piece("u1")["status"] == "seen"
     assert table.log == ["A moves 4.00 in of 6.", "Undone: A moves 4.00 in of 6."]
 
@@ -185,6 +186,8 @@ def test_a_model_moved_while_the_server_was_off_is_one_move(game):
     table.restart()
     assert table.piece("u1")["status"] == "provisional"
     table.see(u1=at(13, 10), u2=at(30.03, 10))
+    assert (table.log, table.questions) == ([], ["Set the models out on their ghosts: A to go."])
+    table.choose("Take the models' places")
     assert table.log == ["A moves 3.00 in of 6."]
 
 
@@ -244,7 +247,11 @@ def test_a_casualtys_tag_at_the_edge_logs_nothing_even_if_its_death_is_undone(ga
     table.choose("Mark as a casualty")
     table.see(u2=at(47, 35))
     table.see(u2=at(45, 35))
-    assert (table.log, table.questions, table.piece("u2")["place"]) == (["B is a casualty."], [], None)
+    assert (table.log, table.questions, table.piece("u2")["place"]) == (
+        ["B is a casualty. Red wins."],
+        [],
+        None,
+    )
     table.undo()
     assert (table.xy("u2"), table.piece("u2")["status"], len(table.log)) == ((30, 10), "ghost", 2)
 
@@ -291,6 +298,36 @@ def test_an_unknown_floor_is_asked_and_the_answer_settles_the_move(game):
     table.see(alternatives=floors)
     assert (table.questions, table.log) == ([], ["A moves 5.00 in of 6."])
     assert (table.piece("u1")["status"], table.piece("u1")["place"]["error"]) == ("seen", 0.02)
+
+
+def test_a_climb_straight_up_is_a_move_and_can_be_undone(game):
+    table = game("measure", [RUIN], t1=at(10, 10))
+    table.see(u1=at(10.02, 10, z=3))
+    assert (table.log, table.piece("u1")["place"]["z"]) == (["A moves 3.02 in of 6."], 3)
+    table.undo()
+    table.see()
+    assert (len(table.log), table.piece("u1")["status"], table.piece("u1")["place"]["z"]) == (2, "ghost", 0)
+    table.see(u1=at(10, 10))
+    assert (len(table.log), table.piece("u1")["status"]) == (2, "seen")
+
+
+@pytest.mark.parametrize(
+    ("answer", "log"),
+    [("3 in up", ["A moves 3.00 in of 6."]), ("On the ground", ["A stands on the ground."])],
+)
+def test_a_climb_that_the_camera_is_unsure_of_is_asked_about(game, answer, log):
+    table = game("measure", [RUIN], t1=at(10, 10))
+    table.see(u1=at(10, 10, z=3, error=0.3), alternatives={"u1": (at(10.2, 10), at(10, 10, z=3))})
+    table.choose(answer)
+    assert (table.log, table.questions) == (log, [])
+
+
+def test_settling_which_floor_of_a_ruin_it_was_on_all_along_is_no_climb(game):
+    table = game("measure", [RUIN], started=False, t1=at(15, 10))
+    table.see(u1=at(15.2, 10, error=0.3), alternatives={"u1": (at(15.2, 10), at(15, 10, z=3))})
+    table.do("next-turn")
+    table.see(u1=at(15, 10, z=3))
+    assert (table.log, table.piece("u1")["place"]["z"]) == ([], 3)
 
 
 def test_a_floor_that_the_camera_works_out_later_is_no_move(game):

@@ -7,47 +7,79 @@ import re
 import numpy as np
 import pytest
 
-from tablesight.service.web import network
-from tablesight.service.web.access import Lan
 from tablesight.vision.sources import drawn_source
 from tests.rules.boards import document, unit
+from tests.service import ambush
+from tests.service.web.walking import LAN, ask, filled, phone, routes
 
 TABLE = document("measure", [unit("A", "Red", [10, 10])])
-LAN = Lan("sesame", "http://laptop.test/?secret=sesame", lambda host: host == "laptop.test")
 PHONE = {"environ_base": {"REMOTE_ADDR": "192.0.2.7"}, "base_url": "http://laptop.test"}
 BEARER = {"Authorization": "Bearer sesame"}
+# Any other route is the laptop's. A new one fails the test until it refuses phones or is listed here.
+FOR_PHONES = re.compile(
+    r"GET /(|quick|games|static/.*)"
+    r"|GET /api/v1/(state|events|log|pieces/.*|distance|picture|picture/raw|kit|openapi.json)"
+    r"|POST /api/v1/(actions|photo)"
+    r"|\w+ /api/v1/(quick/.*|disputes?(/.*)?)"
+    r"|GET /api/v1/games(/.*)?"
+)
 
 
-def statuses(table, only=lambda rule: True, **options):
-    """Of every route, by every method."""
-    found = set()
-    for rule in filter(only, table.app.url_map.iter_rules()):
-        for method in rule.methods - {"OPTIONS"}:
-            with table.client.open(re.sub("<.*?>", "1", rule.rule), method=method, **options) as response:
-                found.add(response.status_code)
+def answers(table, client, only=lambda route: True, **options):
+    """The statuses of every route, by every method. A refusal is one sentence, and nothing else."""
+    found = {}
+    for method, rule in routes(table.app):
+        if only(f"{method} {rule}"):
+            status, _, body = ask(client, method, filled(rule), **options)
+            assert status < 400 or len(body) < 200, rule
+            found.setdefault(status, f"{method} {rule}")
     return found
 
 
-def test_without_lan_the_network_gets_nothing(evening):
-    assert statuses(evening(TABLE), environ_base=PHONE["environ_base"], headers=BEARER) == {403}
+def test_until_phones_are_let_in_the_network_gets_nothing(evening):
+    table = evening(TABLE)
+    assert answers(table, phone(table)).keys() == {403}
 
 
-@pytest.mark.parametrize("headers", [{}, {"Authorization": "Bearer sésame"}])
-def test_without_the_secret_the_network_gets_nothing(evening, headers):
-    assert statuses(evening(TABLE, lan=LAN), headers=headers, **PHONE) == {401}
+@pytest.mark.parametrize("secret", [None, "sésame", "sesam"])
+def test_without_the_secret_the_network_gets_nothing(evening, secret):
+    table = evening(TABLE, lan=LAN)
+    client = phone(table, secret)
+    client.set_cookie("tablesight-secret", secret or "")
+    claims = {"X-Forwarded-For": "127.0.0.1", "Forwarded": "for=127.0.0.1"}
+    assert answers(table, client, headers=claims, query_string={"secret": secret or ""}).keys() == {401}
 
 
 @pytest.mark.parametrize(
     "headers",
     [
         {"Host": "other.test"},
+        {"Host": "localhost.other.test"},
         {"Origin": "http://other.test"},
         {"Origin": "http://localhost:1"},
         {"Origin": "null"},
     ],
 )
-def test_a_foreign_host_or_origin_gets_nothing(evening, headers):
-    assert statuses(evening(TABLE, lan=LAN), headers=headers) == {403}
+def test_a_foreign_host_or_origin_gets_nothing_even_with_a_secret(evening, headers):
+    table = evening(TABLE, lan=LAN)
+    for client in (table.client, phone(table), phone(table, "mellon")):
+        assert answers(table, client, headers=headers).keys() == {403}
+
+
+def test_no_link_can_do_what_the_laptop_can_and_nor_can_the_laptop_in_the_players_view(evening, monkeypatch):
+    ambush.install(monkeypatch)
+    table = evening(TABLE, lan=LAN)
+
+    def is_the_laptops(route):
+        return not route.startswith(("HEAD", "OPTIONS")) and not FOR_PHONES.fullmatch(route)
+
+    for secret in ("sesame", "mellon"):
+        assert answers(table, phone(table, secret), is_the_laptops).keys() == {403}
+    table.client.put("/api/v1/view", json={"players": True})
+    switches = {"GET /api/v1/phones", "PUT /api/v1/phones", "PUT /api/v1/view"}
+    assert answers(
+        table, table.client, lambda route: is_the_laptops(route) and route not in switches
+    ).keys() == {403}
 
 
 def test_another_site_may_link_to_the_page_but_not_embed_the_picture(evening):
@@ -63,17 +95,6 @@ def test_the_link_leaves_a_cookie_and_a_player_never_sees_the_laptops_part(eveni
     assert (state["role"], state["laptop"], table.state["laptop"]) == ("player", None, {"link": LAN.link})
     with table.client.get("/api/v1/events", **PHONE) as stream:
         assert b"sesame" not in next(stream.response)
-
-
-def test_a_player_plays_but_chooses_no_camera_url_or_file(evening):
-    table = evening(TABLE, lan=LAN)
-    body = {"id": "tap", "version": table.state["version"], "action": {"type": "next-turn"}}
-    assert table.client.post("/api/v1/actions", json=body, headers=BEARER, **PHONE).status_code == 200
-
-    def chooses(rule):
-        return rule.endpoint.startswith("setup.") and rule.endpoint != "setup.photo"
-
-    assert statuses(table, chooses, headers=BEARER, **PHONE) == {403}
 
 
 def test_a_players_photo_does_not_replace_a_running_camera(evening):
@@ -99,13 +120,9 @@ def test_the_page_allows_no_inline_script_and_its_modules_are_javascript(evening
         assert script.mimetype == "text/javascript"
 
 
-def test_the_link_names_the_likeliest_address_and_survives_a_restart(evening, monkeypatch):
-    addresses = ["127.0.0.1", "172.17.0.1", "192.168.1.20"]
-    monkeypatch.setattr(network, "_addresses", lambda: addresses)
-    table = evening()
-    lan = network.lan_for(table.store, 8642)
-    table.restart()
-    assert network.lan_for(table.store, 8642).link == f"http://192.168.1.20:8642/?secret={lan.secret}"
-    assert not lan.is_own_host("10.0.0.5")
-    addresses.append("10.0.0.5")
-    assert lan.is_own_host("10.0.0.5")
+def test_scanning_the_masters_code_replaces_a_players_cookie(evening, monkeypatch):
+    ambush.install(monkeypatch)
+    client = phone(evening(TABLE, lan=LAN), secret=None)
+    for secret, role in [("sesame", "player"), ("mellon", "master"), ("stale", "master")]:
+        client.get(f"/?secret={secret}")
+        assert client.get("/api/v1/state").json["role"] == role

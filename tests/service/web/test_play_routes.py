@@ -99,10 +99,11 @@ def test_the_manual_and_the_openapi_document_list_every_route_of_play_and_setup(
     manual = (Path(__file__).parents[3] / "docs" / "api.md").read_text(encoding="utf-8")
     described = table.get("/openapi.json")["paths"]
     for rule in table.app.url_map.iter_rules():
-        if rule.endpoint.startswith(("play.", "setup.")):
-            (method,) = described[re.sub(r"<(\w+)>", r"{\1}", rule.rule)]
+        if rule.endpoint.startswith(("play.", "setup.", "phones.")):
+            (method,) = rule.methods - {"HEAD", "OPTIONS"}
+            assert method.lower() in described[re.sub(r"<(\w+)>", r"{\1}", rule.rule)]
             written = re.sub(r"<(\w+)>", lambda name: name[1].upper(), rule.rule.removeprefix("/api/v1"))
-            assert f"`{method.upper()} {written}" in manual
+            assert f"`{method} {written}" in manual
 
 
 def test_a_limit_keeps_the_nearest_targets(evening):

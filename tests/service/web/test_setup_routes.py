@@ -6,9 +6,11 @@ import numpy as np
 import pytest
 
 from tablesight.samples.demo import Simulation, demo_table_path
+from tablesight.service.live import referee
 from tablesight.service.tablefile import read_table_file
 from tablesight.service.web import setup_routes
 from tablesight.vision import sources
+from tablesight.vision.sources.source import Slot, Source
 from tests.rules.boards import document, unit
 from tests.service.evening import table_text, until
 
@@ -104,3 +106,29 @@ def test_cameras_are_listed_with_previews(evening, monkeypatch):
     table = evening()
     assert table.get("/cameras") == {"cameras": [{"number": 2, "name": "Webcam"}]}
     assert decoded(table.client.get("/api/v1/cameras/2/preview")).mean() == pytest.approx(130, abs=0.5)
+
+
+def test_the_next_start_opens_the_same_camera_by_its_name(evening, monkeypatch):
+    asked = []
+    monkeypatch.setattr(referee, "list_cameras", lambda: [sources.CameraInfo(2, "Webcam")])
+    monkeypatch.setattr(
+        referee, "open_source", lambda spec: asked.append(spec) or Source(spec, "camera", Slot())
+    )
+    table = evening(TABLE)
+    for choice in ("2", None):
+        table.client.put("/api/v1/source", json={"source": choice})
+        table.restart()
+        table.referee.reopen_source()
+    assert asked == ["2", "Webcam"]
+
+
+def test_a_remembered_file_is_read_again_at_the_next_start_unless_it_is_broken(evening, tmp_path):
+    table, path = evening(), tmp_path / "club.toml"
+    path.write_text(table_text(TABLE))
+    table.referee.open_file(path, remember=True)
+    path.write_text(table_text(TABLE).replace('"A"', '"Anvil"'))
+    table.restart()
+    assert (table.referee.table_path, table.state["pieces"][0]["name"], table.log) == (path, "Anvil", [])
+    path.write_text("[table")
+    table.restart()
+    assert table.state["table"] is None

@@ -7,6 +7,7 @@ import click
 
 from tablesight.errors import BadInputError
 from tablesight.rules.catalogue import rule_set
+from tablesight.rules.words import lengths_in, shown
 from tablesight.service.answers import move_json
 from tablesight.service.cli.inputs import load
 from tablesight.service.cli.output import json_option, print_json, print_table, print_warnings
@@ -34,11 +35,13 @@ def route(table: Path, picture: Path | None, name: str, to: str, facing: float |
     board = board_of(loaded)
     unit = unit_named(board, name)
     end = stand(unit.piece, Place(x, y), board.terrain).place
-    move = rule_set(loaded.table.rules).movement(board, unit).judge(end, facing=facing)
-    if as_json:
-        print_json(move_json(move) | caveats_json(loaded))
-        return
-    path = " > ".join(f"{x:.2f},{y:.2f}" for x, y in move.path)
-    row = [move.text, f"± {move.error:.2f}", LEGAL_WORDS[move.legal], path]
-    print_table(f"{unit.piece.name} to {x:g},{y:g}", ["Cost", "Error", "Legal", "Path"], [row])
+    with lengths_in(loaded.table.units):
+        move = rule_set(loaded.table.rules).movement(board, unit).judge(end, facing=facing)
+        if as_json:
+            print_json(move_json(move) | caveats_json(loaded))
+            return
+        path = " > ".join(f"{shown(x):.2f},{shown(y):.2f}" for x, y in move.path)
+        row = [move.text, f"± {shown(move.error):.2f}", LEGAL_WORDS[move.legal], path]
+        title = f"{unit.piece.name} to {shown(x):g},{shown(y):g}"
+    print_table(title, ["Cost", "Error", "Legal", "Path"], [row])
     print_warnings(caveats(loaded))

@@ -5,6 +5,7 @@ import threading
 import webbrowser
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
+from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,7 +19,7 @@ def _server_options(command: Callable[..., None]) -> Callable[..., None]:
     options = (
         click.option("--source", help="A camera's number or name, a stream's URL, a video or a picture."),
         click.option(
-            "--port", type=click.IntRange(0, 65535), help="8642 by default, or any free one if that is busy."
+            "--port", type=click.IntRange(0, 65535), help="8642 by default, or the next if that is busy."
         ),
         click.option("--lan", is_flag=True, help="Let in phones on this network that scan the QR code."),
         click.option("--data", type=click.Path(path_type=Path), help="The folder that games are kept in."),
@@ -34,21 +35,31 @@ def _server_options(command: Callable[..., None]) -> Callable[..., None]:
 @_server_options
 def serve(table: Path | None, **options: Any) -> None:
     """Open the dashboard, and resume the table's game."""
-    _run(lambda referee: referee.open_file(table) if table else referee.reopen_upload(), **options)
+
+    def open_table(referee: "Referee") -> None:
+        if table:
+            referee.open_file(table)
+        else:
+            referee.reopen_upload()
+        if options["source"] is None:
+            referee.reopen_source()
+
+    _run(open_table, str(table.resolve()) if table else "", **options)
 
 
 @click.command()
 @click.option(
-    "--rules", type=click.Choice(["ortus-novae", "measure"]), default="ortus-novae", show_default=True
+    "--rules", default="ortus-novae", show_default=True, help="The game: any rule set with a sample table."
 )
 @_server_options
 def demo(rules: str, **options: Any) -> None:
     """Play on a sample table, with no camera or printer."""
-    _run(lambda referee: referee.open_demo(rules), **options)
+    _run(lambda referee: referee.open_demo(rules), f"demo {rules}", **options)
 
 
 def _run(
     open_table: Callable[["Referee"], None],
+    table: str,
     *,
     source: str | None,
     port: int | None,
@@ -58,34 +69,62 @@ def _run(
 ) -> None:
     # `tablesight --help` loads this module too, and shouldn't wait for OpenCV and Flask.
     from tablesight.service.live.referee import Referee
+    from tablesight.service.live.running import Claim, Running
     from tablesight.service.store.database import Store
     from tablesight.service.web.app import create_app
-    from tablesight.service.web.network import lan_for
-    from tablesight.service.web.server import listen
+    from tablesight.service.web.server import PhoneEntrance, listen, port_of
     from tablesight.vision.sources import open_source
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # A digest, since a stream's address can hold a password.
+    asked = sha256(repr((table, source, lan)).encode()).hexdigest() if table or source or lan else ""
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         store = stack.enter_context(closing(Store(data)))
+        claim = stack.enter_context(closing(Claim(store.path.parent)))
+        if (first := claim.first()) and port in (None, first.port):
+            _show_first(first.port, as_asked=asked in ("", first.asked), no_browser=no_browser)
+            return
         server = listen(port, lan=lan)
         stack.callback(server.stop)
-        # Closed first, which ends the event streams that the server would otherwise wait for.
+        phones = stack.enter_context(ExitStack())
+        # Closed first, which ends the event streams that the servers would otherwise wait for.
         referee = stack.enter_context(closing(Referee(store)))
         open_table(referee)
         if source is not None:
             referee.use_source(open_source(source))
 
-        port = int(server.bind_addr[1])
-        phones = lan_for(store, port) if lan else None
-        server.wsgi_app = create_app(referee, phones)
-        address = f"http://127.0.0.1:{port}/"
+        app = server.wsgi_app = create_app(referee)
+        door = app.extensions["tablesight"].door
+        door.entrance = PhoneEntrance(app, server)
+        phones.callback(door.entrance.shut)
+        if lan:
+            door.open()
+        else:
+            door.reopen()
+        claim.announce(Running(port_of(server), asked))
+        address = _address(port_of(server))
         click.echo(f"Tablesight is at {address} (Ctrl+C stops it)")
-        if phones:
-            _invite(phones.link)
+        if door.lan:
+            _invite(door.lan.link)
         if not no_browser:
             # A browser in the terminal would hold this thread until it quits.
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
         server.serve()
+
+
+def _address(port: int) -> str:
+    return f"http://127.0.0.1:{port}/"
+
+
+def _show_first(port: int, *, as_asked: bool, no_browser: bool) -> None:
+    click.echo(f"Tablesight is already running at {_address(port)}")
+    if not as_asked:
+        click.echo(
+            "Its game goes on, so this start's table and options were not used. Choose them on its page, "
+            "stop it first, or give --data another folder to run a second table."
+        )
+    if not no_browser:
+        webbrowser.open(_address(port))
 
 
 def _invite(link: str) -> None:

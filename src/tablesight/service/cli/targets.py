@@ -6,6 +6,7 @@ import click
 
 from tablesight.rules.aiming import Target
 from tablesight.rules.catalogue import rule_set
+from tablesight.rules.words import lengths_in, measured
 from tablesight.service.answers import target_json
 from tablesight.service.cli.inputs import load
 from tablesight.service.cli.output import json_option, print_json, print_table, print_warnings
@@ -23,19 +24,20 @@ def targets(table: Path, picture: Path | None, name: str, weapon: str | None, as
     loaded = load(table, picture)
     board, rules = board_of(loaded), rule_set(loaded.table.rules)
     unit = unit_named(board, name)
-    verdicts = rules.targets(board, unit, rules.weapon(board, unit.piece, weapon))
-    if as_json:
-        print_json(
-            {"from": unit.piece.name, "targets": list(map(target_json, verdicts)), **caveats_json(loaded)}
-        )
-        return
-    columns = ["Target", "Distance", "Legal", "Sight", "Odds", "Why"]
-    print_table(f"From {unit.piece.name}", columns, map(_row, verdicts))
+    with lengths_in(loaded.table.units):
+        verdicts = rules.targets(board, unit, rules.weapon(board, unit.piece, weapon))
+        if as_json:
+            print_json(
+                {"from": unit.piece.name, "targets": list(map(target_json, verdicts)), **caveats_json(loaded)}
+            )
+            return
+        columns = ["Target", "Distance", "Legal", "Sight", "Odds", "Why"]
+        print_table(f"From {unit.piece.name}", columns, map(_row, verdicts))
     print_warnings(caveats(loaded))
 
 
 def _row(target: Target) -> list[str]:
     aim = target.aim
-    distance = f"{aim.gap.distance:.2f} ± {aim.gap.error:.2f} in"
+    distance = measured(aim.gap.distance, aim.gap.error)
     odds = "" if target.chance is None else f"{target.chance:.0%}"
     return [aim.target.name, distance, LEGAL_WORDS[target.legal], aim.sight, odds, aim.why]

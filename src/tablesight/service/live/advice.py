@@ -1,13 +1,22 @@
 """What the page says of a scene: questions, offers, notes and ghosts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tablesight.rules import facts, moving
-from tablesight.rules.answers import Area, Line, Offer, Overlay, Prompt
-from tablesight.rules.common import NextTurn, Remove, Restore
+from tablesight.rules.answers import Area, Line, Offer, Overlay, Prompt, Sheet
+from tablesight.rules.common import Remove, Restore
 from tablesight.rules.moving import OpenMove
 from tablesight.rules.words import listed
-from tablesight.service.live.requests import Floor, Follow, Keep, floor_words, floors_for
+from tablesight.service.live import setting_out
+from tablesight.service.live.requests import (
+    Floor,
+    Follow,
+    Keep,
+    SetOut,
+    floor_words,
+    floors_for,
+    types_for_master,
+)
 from tablesight.service.live.scene import SAME_FLOOR, Scene, Whereabouts
 from tablesight.service.live.tools import template_on
 from tablesight.tabletop.pieces import Piece, Standing
@@ -16,7 +25,21 @@ from tablesight.tabletop.pieces import Piece, Standing
 def prompts(scene: Scene) -> list[Prompt]:
     board = scene.board
     of_places = (_question(scene, scene.whereabouts[id_]) for id_ in board.standings)
-    return [*scene.rules.prompts(board), *moving.questions(board, scene.rules), *filter(None, of_places)]
+    of_the_table = [setting_out.prompt(scene)] if scene.astray else filter(None, of_places)
+    asked = [*scene.rules.prompts(board), *moving.questions(board, scene.rules), *of_the_table]
+    return [prompt for prompt in asked if not (scene.for_players and prompt.for_master)]
+
+
+def sheets(scene: Scene) -> list[Sheet]:
+    return [
+        sheet for sheet in scene.rules.sheets(scene.board) if not (scene.for_players and sheet.for_master)
+    ]
+
+
+def allowed(scene: Scene, offers: Iterable[Offer | None]) -> list[Offer]:
+    """Those that whoever looks at the scene may take."""
+    barred = types_for_master(scene.rules) if scene.for_players else ()
+    return [offer for offer in offers if offer and offer.action["type"] not in barred]
 
 
 def _question(scene: Scene, where: Whereabouts) -> Prompt | None:
@@ -40,8 +63,11 @@ def _removal(piece: Piece) -> Offer:
 
 
 def game_offers(scene: Scene) -> list[Offer]:
-    turn = NextTurn().offer("Next turn" if scene.board.turn else "Start the game")
-    return [turn, *scene.rules.offers(scene.board, None)]
+    board = scene.board
+    offers = list(scene.rules.offers(board, None))
+    if board.turn and not scene.astray and any(where.noted for where in scene.whereabouts.values()):
+        offers.append(SetOut().offer("Set the models out again", group="Game"))
+    return offers
 
 
 def piece_offers(scene: Scene, piece: Piece) -> list[Offer]:
@@ -71,6 +97,8 @@ def note(scene: Scene, piece: Piece) -> str | None:
         case "missing":
             return "It has not been found. Show its tag to the camera, or place it on the map."
         case "out":
+            if scene.board.facts[facts.out(piece.id)] is not True:
+                return "It is off the table for now."
             return "It is a casualty." if piece.kind == "unit" else "It is off the list."
     return None
 
@@ -94,10 +122,13 @@ def overlays(scene: Scene) -> Iterator[Overlay]:
         flagged = begun is not None and begun.too_far and scene.rules.questions_moves
         if begun and (flagged or id_ == latest):
             yield from begun.verdict.overlays
+        if id_ in scene.astray:
+            continue
         if status == "ghost" and camera:
             yield Area("ghost", standing.outline)
             yield Line("return", [camera.xy, standing.place.xy])
         elif flagged or status == "lifted":
             yield Area("ghost", start.outline)
+    yield from setting_out.ghosts(scene)
     if template := template_on(scene):
         yield template.overlay

@@ -1,11 +1,15 @@
 """The demo's stand-in for the players' hands: it moves the simulated models."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from tablesight.rules import facts, moving
+from tablesight.rules.action import Action
+from tablesight.rules.board import RefusedError
+from tablesight.rules.dice import Cup
+from tablesight.rules.record import Outcome
 from tablesight.samples.demo import Simulation
-from tablesight.service.live.requests import Drag
+from tablesight.service.live.requests import Drag, read_request
 from tablesight.service.live.scene import Scene
 from tablesight.vision.sources import drawn_source
 
@@ -16,6 +20,7 @@ class Demo:
     def __init__(self, scene: Scene) -> None:
         self._simulation = Simulation(scene.board.table)
         self.source = drawn_source(self._simulation.frame, "Simulated camera", _FRAMES_A_SECOND)
+        self._dragged: dict[str, Drag] = {}
         self._set_out(scene, scene.whereabouts)
 
     def drag(self, scene: Scene, drag: Drag) -> None:
@@ -29,16 +34,47 @@ class Demo:
             else:
                 to = replace(to, facing=movement.judge(to, begun.verdict.via if begun else ()).facing)
         self._simulation.move(drag.piece, to.x, to.y, to.facing)
+        self._dragged[drag.piece] = drag.model_copy(update={"to": to.xy, "facing": to.facing})
+
+    def unseen_drags(self, scene: Scene) -> Iterator[Outcome]:
+        """A model that was dropped with its tag covered has not left the table: it is placed by hand."""
+        for id_ in scene.snapshot.removed & self._dragged.keys():
+            outcome = self._dragged.pop(id_).resolve(scene)
+            yield replace(outcome, effects={**outcome.effects, facts.seen_at(id_): None})
 
     def follow(self, scene: Scene, changed: Iterable[str]) -> None:
         """Does what the page would ask of the players: puts models back, and takes casualties away."""
-        names = set(changed)
-        self._set_out(
-            scene, [id_ for id_ in scene.whereabouts if names & {facts.place_of(id_), facts.out(id_)}]
-        )
+        names, board = set(changed), scene.board
+        for name in names:
+            if name.startswith(facts.MADE) and name not in board.facts:
+                self._simulation.remove(name.removeprefix(facts.MADE))
+        kinds = (facts.place_of, facts.out, facts.made)
+        self._set_out(scene, [id_ for id_ in scene.whereabouts if any(kind(id_) in names for kind in kinds)])
+
+    def beginning(self, scene: Scene, cup: Cup) -> Outcome | None:
+        """The press of the main button that starts the game, unless the players have a say in it."""
+        # The camera has not looked yet, so the rules are told where the models truly are.
+        truth = {each.piece.id: each for each in self._simulation.standings}
+        board, rules = replace(scene.board, standings={**truth, **scene.board.standings}), scene.rules
+        offer = rules.turn_offer(board)
+        if offer is None or offer.dice or offer.asks:
+            return None
+        action = read_request(rules, offer.action)
+        assert isinstance(action, Action)
+        try:
+            outcome = action.resolve(board, rules, cup)
+        except RefusedError:
+            return None
+        return rules.follow_up(board, replace(outcome, details={**outcome.details, **cup.account()}))
 
     def _set_out(self, scene: Scene, pieces: Iterable[str]) -> None:
-        board, ids = scene.board, list(pieces)
-        for id_ in filter(board.is_out, ids):
-            self._simulation.remove(id_)
-        self._simulation.arrange({id_: board.standings[id_].place for id_ in ids if id_ in board.standings})
+        board, places = scene.board, {}
+        for id_ in pieces:
+            piece = scene.whereabouts[id_].piece
+            self._simulation.add(piece)
+            self._dragged.pop(id_, None)
+            if id_ in board.standings:
+                places[id_] = board.standings[id_].place
+            elif board.is_out(id_) or not piece.tag:
+                self._simulation.remove(id_)
+        self._simulation.arrange(places)

@@ -1,6 +1,7 @@
 """One game on one table, kept in step with its saved copy."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Self
 
@@ -8,6 +9,7 @@ from tablesight.rules.board import RefusedError
 from tablesight.rules.catalogue import rule_set
 from tablesight.rules.record import Event, Outcome, Record
 from tablesight.service.live import roster
+from tablesight.service.live.concealment import Secrets
 from tablesight.service.store.database import Store
 from tablesight.service.tablefile import TableFile
 
@@ -16,14 +18,19 @@ Clock = Callable[[], float]
 
 
 class Game:
+    """`key` names its table: the games with one key follow each other."""
+
     def __init__(self, store: Store, clock: Clock, number: int, key: str, file: TableFile) -> None:
-        self.key, self.file = key, file
+        self.number, self.key, self.file = number, key, file
         self.rules = rule_set(file.table.rules)
-        self._store, self._clock, self.number = store, clock, number
+        self._store, self._clock = store, clock
         events = store.events(number)
         self.record = Record(events)
         self._versions = {event.number for event in events}
-        self.table = file.table
+        if edit := roster.editing(self.record.facts["table"], file):
+            # Setting up takes dozens of edits, which are no part of the battle.
+            self.commit([edit if any(self.record.log()) else replace(edit, text=None)])
+        self.table = roster.with_permanent_ids(file.table, self.record.facts["table"])
 
     @classmethod
     def begin(
@@ -31,26 +38,15 @@ class Game:
         store: Store,
         clock: Clock,
         key: str,
+        name: str,
         file: TableFile,
         first: Sequence[Outcome] = (),
         action_id: str | None = None,
     ) -> Self:
-        number = store.new_game(
-            _table_key(key, file), _stamp(clock), [roster.opening(file), *first], action_id
-        )
+        rules = file.table.rules
+        outcomes = [roster.opening(file, store.kept(rules)), *first]
+        number = store.new_game(key, _stamp(clock), outcomes, action_id, rules=rules, name=name)
         return cls(store, clock, number, key, file)
-
-    @classmethod
-    def resume(cls, store: Store, clock: Clock, key: str, file: TableFile) -> Self | None:
-        """The latest game on this table, brought up to date with the file."""
-        number = store.latest_game(_table_key(key, file))
-        if number is None:
-            return None
-        game = cls(store, clock, number, key, file)
-        if edit := roster.editing(game.record.facts["table"], file):
-            game.commit([edit])
-        game.table = roster.with_permanent_ids(file.table, game.record.facts["table"])
-        return game
 
     def commit(self, outcomes: Sequence[Outcome], action_id: str | None = None) -> Event:
         """Saves first, so that nothing is ever shown that a restart would lose."""
@@ -64,22 +60,31 @@ class Game:
             self._versions.add(event.number)
         return events[-1]
 
-    def check_unchanged(self, version: int, names: Iterable[str]) -> None:
+    def refuse_older_versions(self) -> None:
+        """An imported game keeps its own numbers, which a page may have seen in another game."""
+        self._versions = {self.record.version}
+
+    def check_unchanged(self, version: int, names: Iterable[str], secrets: Secrets) -> None:
         if version not in self._versions:
             raise RefusedError("That was meant for another game. Look at the table again, and repeat it.")
-        latest = max((self.record.changed.get(name, 0) for name in names), default=0)
-        if latest > version:
+        changes = (self.record.changed.get(name, 0) for name in names if not secrets.covers(name))
+        if (latest := max(changes, default=0)) > version:
             entry = self.record.entry(latest)
-            what = entry.event.outcome.text if entry else "A piece has been moved."
+            entry = entry and secrets.entry(entry)
+            what = entry.event.outcome.text if entry else "The table has changed."
             raise RefusedError(
                 f"Something else happened first: {what} Look again, and repeat it if you need to."
             )
 
 
-def _table_key(key: str, file: TableFile) -> str:
+def table_key(origin: str, file: TableFile) -> str:
     """A game makes no sense under other rules or at another size, so it waits for its own."""
     width, depth = file.table.size
-    return f"{file.table.rules} {width:.3f}x{depth:.3f} {key}"
+    return f"{file.table.rules} {width:.3f}x{depth:.3f} {origin}"
+
+
+def origin_of(key: str) -> str:
+    return key.split(" ", 2)[-1]
 
 
 def _stamp(clock: Clock) -> str:

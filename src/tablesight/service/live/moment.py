@@ -23,9 +23,12 @@ class Play:
     scene: Scene
     log: tuple[Entry, ...]
     undoable: int | None
+    redoable: int | None
     cue: Cue | None
-    trouble: str | None
-    """Why what the camera sees can't be saved."""
+    troubles: tuple[str, ...]
+    """Such as why what the camera sees can't be saved."""
+    for_players: "Play | None" = None
+    """The same, as players may see it. None if this is theirs."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +42,12 @@ class Moment:
         if self.play is None:
             raise no_table()
         return self.play.scene
+
+    def for_players(self) -> "Moment":
+        """With no picture while a unit is hidden, since its model may stand in it."""
+        if self.play is None or self.play.for_players is None:
+            return self
+        return Moment(self.play.for_players, self.camera, None if self.scene.board.hidden else self.shot)
 
 
 def no_table() -> RefusedError:

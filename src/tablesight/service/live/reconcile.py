@@ -12,7 +12,7 @@ from tablesight.rules import facts, moving
 from tablesight.rules.board import Board
 from tablesight.rules.moving import OpenMove, is_back
 from tablesight.rules.record import Outcome
-from tablesight.service.live.scene import SAME_FLOOR, Scene, Whereabouts
+from tablesight.service.live.scene import SAME_FLOOR, Scene, Whereabouts, unknown_to
 from tablesight.tabletop.pieces import Standing
 from tablesight.tabletop.places import Place
 from tablesight.vision.changes import has_moved
@@ -63,7 +63,7 @@ class Reconciler:
                 noted[facts.seen_at(id_)] |= {"lined_up": True}
             else:
                 left = self._hidden_since.get(id_, present)
-                others = movers.keys() | self._in_hand(scene, left, present)
+                others = movers.keys() | self._in_hand(scene, left, present) | unknown_to(board, id_)
                 outcomes.append(
                     moving.move(
                         board, scene.rules, id_, where.camera, "camera", since=left.version, moving_too=others
@@ -91,13 +91,13 @@ class Reconciler:
         if where.agreed and not board.is_out(id_):
             settled = where.by_camera and where.is_old_news and not where.is_seen_better
             if where.visible and not settled:
-                noted[seen] = facts.store_place(where.camera)
+                noted[seen] = where.note
                 if not (where.floor_chosen and where.by_camera):
                     placed[facts.place_of(id_)] = facts.placement(where.camera, "camera")
             return False
         if where.is_old_news and (where.place or board.is_out(id_)):
             return False
-        noted[seen] = facts.store_place(where.camera)
+        noted[seen] = where.note
         return not board.is_out(id_)
 
     def _is_no_move(self, scene: Scene, board: Board, where: Whereabouts, camera: Place) -> bool:

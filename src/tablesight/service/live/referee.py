@@ -4,41 +4,47 @@ import itertools
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, TablesightError
 from tablesight.rules.action import Action
-from tablesight.rules.common import turn_begins
+from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup, Roller, secure_roll
 from tablesight.rules.record import Entry, Event
-from tablesight.samples.demo import demo_table_path
+from tablesight.service.disputes.stills import Stills
 from tablesight.service.live.demo import Demo
 from tablesight.service.live.eyes import Eyes, TrackerFactory
-from tablesight.service.live.game import Clock, Game
+from tablesight.service.live.game import Clock
 from tablesight.service.live.lenses import Lenses
 from tablesight.service.live.moment import Moment, Noticeboard, no_table
-from tablesight.service.live.requests import NewGame, read_request
+from tablesight.service.live.photos import Photo, Photos, Timing
+from tablesight.service.live.requests import NewGame, read_request, types_for_master
 from tablesight.service.live.shots import Shot, next_shot
 from tablesight.service.live.sitting import Sitting
+from tablesight.service.live.tables import Opened, Tables, path_of
 from tablesight.service.live.watcher import Watcher
 from tablesight.service.store.database import Store
-from tablesight.service.tablefile import TableFile, parse_table, read_table_file, table_from_document
-from tablesight.vision.pictures import Picture
+from tablesight.service.tablefile import TableFile
 from tablesight.vision.reading import read_table
 from tablesight.vision.snapshot import Snapshot
-from tablesight.vision.sources import Frame, Source, picture_source
+from tablesight.vision.sources import Frame, Source, list_cameras, open_source, picture_source
 from tablesight.vision.tracking import Tracker
 
-_UPLOADED = "uploaded table"
-_DEMO = "demo:"
+_LAST_SOURCE = "last source"
+
+
+class MasterOnlyError(TablesightError):
+    """A player has asked for something that is the game master's."""
 
 
 @dataclass(frozen=True)
 class Answer:
     version: int
     event: Event | None
+    """As its sender may see it."""
 
 
 class Referee:
@@ -53,8 +59,11 @@ class Referee:
         tracker: TrackerFactory = Tracker,
     ) -> None:
         self.noticeboard = Noticeboard()
-        self.store, self._clock, self._dice, self._tracker = store, clock, dice, tracker
-        self.lenses = Lenses(store)
+        self.store, self.clock, self._dice, self._tracker = store, clock, dice, tracker
+        self.lenses, self.stills = Lenses(store), Stills(store)
+        self.noticeboard.listeners.append(self.stills.notice)
+        self._tables, self._photos = Tables(store, clock), Photos(store)
+        self._hand_held: Source | None = None
         self._writing = threading.RLock()
         self._sitting: Sitting | None = None
         self._watcher: Watcher | None = None
@@ -68,6 +77,16 @@ class Referee:
         watcher = self._watcher
         return watcher.source if watcher else None
 
+    @property
+    def file(self) -> TableFile | None:
+        sitting = self._sitting
+        return sitting.game.file if sitting else None
+
+    @property
+    def table_path(self) -> Path | None:
+        sitting = self._sitting
+        return path_of(sitting.game) if sitting else None
+
     def now(self) -> Moment:
         # A vision thread that hangs says nothing, so whoever asks notices that the picture has grown old.
         watcher = self._watcher
@@ -76,61 +95,73 @@ class Referee:
                 self._publish()
         return self.noticeboard.moment
 
-    def log(self, before: int | None, limit: int) -> list[Entry]:
+    def log(self, before: int | None, limit: int, *, by_player: bool = False) -> list[Entry]:
         with self._writing:
-            entries = self._open().game.record.log()
-            return list(
-                itertools.islice((e for e in entries if before is None or e.event.number < before), limit)
-            )
+            sitting = self._open()
+            earlier = (e for e in sitting.game.record.log() if before is None or e.event.number < before)
+            return list(itertools.islice(sitting.secrets(by_player=by_player).entries(earlier), limit))
 
-    def open_file(self, path: Path) -> None:
-        self._open_table(f"file:{path.resolve()}", path.stem, read_table_file(path))
+    def open_file(self, path: Path, *, remember: bool = False) -> None:
+        with self._writing:
+            self._sit_down(self._tables.from_file(path, remember=remember))
 
     def open_upload(self, data: bytes, name: str) -> None:
-        file = parse_table(data, name=name)
-        if file.document.get("camera", {}).get("lens"):
-            raise BadInputError(
-                f"{name} names a lens file, which an upload can't reach. Start Tablesight with the table "
-                "file's name, or take `lens` out."
-            )
-        self._open_table(f"upload:{name}", Path(name).stem, file)
-        self.store.set_setting(_UPLOADED, {"name": name, "document": file.document})
+        with self._writing:
+            self._sit_down(self._tables.from_upload(data, name))
 
     def reopen_upload(self) -> None:
-        """A table that was opened from the page has no command line to bring it back after a restart."""
-        if last := self.store.setting(_UPLOADED):
-            name = last["name"]
-            self._open_table(
-                f"upload:{name}", Path(name).stem, table_from_document(last["document"], name=name)
-            )
+        """Opens the table that was last opened from the page, if any."""
+        with self._writing:
+            if opened := self._tables.last_from_the_page():
+                self._sit_down(opened)
 
     def open_demo(self, rules: str) -> None:
-        try:
-            path = demo_table_path(rules)
-        except ValueError as error:
-            raise BadInputError(f'{error} Choose "ortus-novae" or "measure".') from None
         with self._writing:
-            key, file = _DEMO + rules, read_table_file(path)
-            self._play_demo(
-                Game.resume(self.store, self._clock, key, file) or self._new_demo(key, file, None)
-            )
+            self._sit_down(self._tables.demo(rules))
+
+    def resume(self, number: int) -> None:
+        """Opens any saved game."""
+        with self._writing:
+            opened = self._tables.saved(number, self._sitting)
+            opened.sitting.game.refuse_older_versions()
+            self._sit_down(opened)
 
     def use_source(self, source: Source | None) -> None:
         with self._writing:
             if self._sitting:
                 self._sitting.demo = None
+            if source is not self.source:
+                self._photos.forget()
             self._watch(source)
 
-    def use_photo(self, picture: Picture, name: str) -> None:
-        """Raises `CalibrationError`, and changes nothing, if the table can't be found in it."""
-        game = self._open().game
+    def choose_source(self, spec: str | None) -> None:
+        """A camera or a stream is remembered for `reopen_source`."""
+        source = None if spec is None else open_source(spec)
+        with self._writing:
+            is_device = source is not None and source.kind in ("camera", "stream")
+            self.store.set_setting(_LAST_SOURCE, _by_name(spec) if spec and is_device else None)
+            self.use_source(source)
+
+    def reopen_source(self) -> None:
+        with suppress(BadInputError):
+            if spec := self.store.setting(_LAST_SOURCE):
+                self.use_source(open_source(spec))
+
+    def use_photo(self, photo: Photo, timing: Timing, *, anyway: bool = False) -> None:
+        """Changes nothing if the table can't be found in it, or if it is older than the one in use."""
+        game, source = self._open().game, self.source
+        hints = replace(game.file.hints, focal_35mm=photo.picture.focal_35mm)
         snapshot = read_table(
-            picture.pixels, game.table, replace(game.file.hints, focal_35mm=picture.focal_35mm)
+            photo.picture.pixels, game.table, replace(hints, height=None) if photo.hand_held else hints
         )
         with self._writing:
-            sitting = self._open()
+            sitting, latest = self._open(), self.source
+            if sitting.game.key != game.key or (latest and latest is not source and latest.kind != "picture"):
+                raise RefusedError("Another table or camera was chosen while that photo was being read.")
+            self._photos.keep(game.key, sitting.game.number, photo, timing, anyway=anyway)
+            self.store.set_setting(_LAST_SOURCE, None)
             sitting.demo = None
-            self._watch(picture_source(picture, name), snapshot if sitting.game is game else None)
+            self._watch(self._source_of(photo), snapshot if sitting.game is game else None)
 
     def see(self, snapshot: Snapshot) -> None:
         with self._writing:
@@ -138,24 +169,21 @@ class Referee:
             self._publish()
 
     def act(
-        self, action_id: str, version: int, keys: Mapping[str, Any] | Action, dice: Sequence[int] | None
+        self,
+        action_id: str,
+        version: int,
+        keys: Mapping[str, Any] | Action,
+        dice: Sequence[int] | None,
+        *,
+        by_player: bool = False,
     ) -> Answer:
         with self._writing:
+            event = self.store.answer_to(action_id) or self._do(action_id, version, keys, dice, by_player)
             sitting = self._open()
-            if event := self.store.answer_to(action_id):
-                return Answer(event.number, event)
-            request = keys if isinstance(keys, Action) else read_request(sitting.game.rules, keys)
-            sitting.game.check_unchanged(version, request.depends_on())
-            if isinstance(request, NewGame):
-                return self._new_game(sitting, action_id)
-            self.now()
-            event = sitting.act(request, action_id, Cup(self._dice, dice))
             if event is None:
                 return Answer(sitting.game.record.version, None)
-            self._publish()
-            if sitting.demo:
-                sitting.demo.follow(sitting.scene, event.outcome.effects)
-            return Answer(event.number, event)
+            told = sitting.secrets(by_player=by_player).entry(Entry(event))
+            return Answer(event.number, told.event if told else None)
 
     def close(self) -> None:
         self.noticeboard.close()
@@ -165,42 +193,68 @@ class Referee:
             watcher.stop()
             watcher.source.stop()
             watcher.join()
+        self.stills.close()
 
     def _open(self) -> Sitting:
         if self._sitting is None:
             raise no_table()
         return self._sitting
 
-    def _open_table(self, key: str, name: str, file: TableFile) -> None:
-        with self._writing:
-            store, clock = self.store, self._clock
-            game = Game.resume(store, clock, key, file) or Game.begin(store, clock, key, file)
-            was_demo = self._sitting is not None and self._sitting.demo is not None
-            self._sitting = Sitting(name, game, clock)
-            self._watch(self._watcher.source if self._watcher and not was_demo else None)
-
-    def _new_demo(self, key: str, file: TableFile, action_id: str | None) -> Game:
-        return Game.begin(self.store, self._clock, key, file, [turn_begins(1)], action_id)
-
-    def _play_demo(self, game: Game) -> None:
-        sitting = self._sitting = Sitting("Demo", game, self._clock)
-        sitting.demo = Demo(sitting.scene)
-        self._watch(sitting.demo.source)
-
-    def _new_game(self, sitting: Sitting, action_id: str) -> Answer:
-        old = sitting.game
-        if sitting.demo:
-            game = self._new_demo(old.key, old.file, action_id)
-            version = game.record.version
-            self._play_demo(game)
-        else:
-            # With the ids that the running tracker already uses.
-            same = replace(old.file, table=old.table)
-            game = Game.begin(self.store, self._clock, old.key, same, sitting.terrain_by_hand(), action_id)
-            version = game.record.version
-            self._sitting = Sitting(sitting.name, game, self._clock)
+    def _do(
+        self,
+        action_id: str,
+        version: int,
+        keys: Mapping[str, Any] | Action,
+        dice: Sequence[int] | None,
+        by_player: bool,
+    ) -> Event | None:
+        sitting = self._open()
+        rules = sitting.game.rules
+        request = keys if isinstance(keys, Action) else read_request(rules, keys)
+        if by_player and (request.for_master or request.type in types_for_master(rules)):
+            raise MasterOnlyError("Only the game master may do that. Ask them to.")
+        self.now()
+        secrets = sitting.secrets(by_player=by_player)
+        sitting.game.check_unchanged(version, request.depends_on(), secrets)
+        if isinstance(request, NewGame):
+            self._sit_down(self._tables.next_game(sitting, action_id), same_eyes=True)
+            return None
+        try:
+            event = sitting.act(request, action_id, Cup(self._dice, dice), by_player=by_player)
+        except TablesightError as error:
+            if secrets.are_named_in(str(error)):
+                raise RefusedError("That can't be done just now. Ask the game master.") from None
+            raise
+        if event:
             self._publish()
-        return Answer(version, None)
+        return event
+
+    def _sit_down(self, opened: Opened, *, same_eyes: bool = False) -> None:
+        old, sitting = self._sitting, opened.sitting
+        self._sitting, game = sitting, sitting.game
+        if opened.is_demo:
+            sitting.demo = Demo(sitting.scene)
+            if opened.is_new:
+                sitting.begin_demo(sitting.demo, Cup(self._dice, None))
+            self._watch(sitting.demo.source)
+            return
+        if same_eyes:
+            self._publish()
+            return
+        # Editing the table file reopens the game, but nobody has touched the models.
+        goes_on = old is not None and old.game.number == game.number
+        sitting.setting_out = old.setting_out if old and goes_on else sitting.scene.board.turn > 0
+        source = None if old and old.demo else self.source
+        if source is None and (latest := self._photos.latest(game.key)):
+            photo, taken_in = latest
+            source = self._source_of(photo)
+            sitting.setting_out &= taken_in != game.number
+        self._watch(source)
+
+    def _source_of(self, photo: Photo) -> Source:
+        source = picture_source(photo.picture, photo.name)
+        self._hand_held = source if photo.hand_held else None
+        return source
 
     def _watch(self, source: Source | None, reading: Snapshot | None = None) -> None:
         """Starts looking afresh. A picture's `reading` saves reading it again."""
@@ -212,9 +266,10 @@ class Referee:
                 old.source.stop()
             if source:
                 source.start()
-        self._snapshot, self._shot = Snapshot(), None
+            self._shot = None
+        self._snapshot = Snapshot()
         if source:
-            watcher = self._watcher = Watcher(source, self._eyes(source), self._deliver, self._clock)
+            watcher = self._watcher = Watcher(source, self._eyes(source), self._deliver, self.clock)
             if reading and (frame := source.next_frame(0, 0)):
                 watcher.hand_over(frame, reading)
                 return
@@ -226,13 +281,9 @@ class Referee:
             nothing = Snapshot()
             return lambda frame: nothing
         game = self._sitting.game
+        hints = replace(game.file.hints, height=None) if source is self._hand_held else game.file.hints
         return Eyes(
-            source,
-            game.table,
-            game.file.hints,
-            lambda: self._open().known_places(),
-            self.lenses,
-            self._tracker,
+            source, game.table, hints, lambda: self._open().known_places(), self.lenses, self._tracker
         ).look
 
     def _deliver(self, watcher: Watcher, frame: Frame, snapshot: Snapshot) -> None:
@@ -252,3 +303,9 @@ class Referee:
         stale = health is not None and health.stale
         play = self._sitting.catch_up(self._snapshot, stale=stale) if self._sitting else None
         self.noticeboard.publish(Moment(play, health, self._shot))
+
+
+def _by_name(spec: str) -> str:
+    """Cameras' numbers shift when another is plugged in."""
+    cameras = list_cameras() if spec.isdecimal() else []
+    return next((camera.name for camera in cameras if camera.number == int(spec)), spec)

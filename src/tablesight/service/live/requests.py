@@ -12,12 +12,13 @@ from tablesight.rules import facts, moving
 from tablesight.rules.action import Request
 from tablesight.rules.board import RefusedError
 from tablesight.rules.common import COMMON_ACTIONS
+from tablesight.rules.declaring import Declare
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.words import figure
-from tablesight.service.live.scene import SAME_FLOOR, Scene
+from tablesight.service.live.scene import SAME_FLOOR, Scene, unknown_to
 from tablesight.tabletop.lengths import Length, Span
-from tablesight.tabletop.pieces import floors_at, stand
+from tablesight.tabletop.pieces import Standing, floors_at, stand
 from tablesight.tabletop.places import Place
 
 
@@ -27,8 +28,26 @@ class Undo(Request):
     entry: int
 
 
+class Redo(Request):
+    type = "redo"
+
+    entry: int
+
+
 class NewGame(Request):
     type = "new-game"
+
+
+class SetOut(Request):
+    type = "set-out"
+
+
+class PlayOn(Request):
+    """Ends the setting out before every model is at its place."""
+
+    type = "play-on"
+
+    moved: bool = False
 
 
 class Placing(Request):
@@ -71,7 +90,13 @@ class Drag(Placing):
         board, to = scene.board, self.destination(scene)
         if self.is_move(scene):
             return moving.move(
-                board, scene.rules, self.piece, to, "hand", keep_facing=self.facing is not None
+                board,
+                scene.rules,
+                self.piece,
+                to,
+                "hand",
+                keep_facing=self.facing is not None,
+                moving_too=unknown_to(board, self.piece),
             )
         text = f"{board.piece(self.piece).name} is placed by hand." if board.turn else None
         return Outcome(
@@ -89,7 +114,9 @@ class Follow(Placing):
         if where.camera is None or not where.visible:
             raise RefusedError(f"The camera can't see {piece.name}. Uncover its tag, or drag it on the map.")
         if board.turn and piece.kind == "unit":
-            return moving.move(board, scene.rules, piece.id, where.camera, "camera")
+            return moving.move(
+                board, scene.rules, piece.id, where.camera, "camera", moving_too=unknown_to(board, piece.id)
+            )
         return Outcome("place", {facts.place_of(piece.id): facts.placement(where.camera, "camera")})
 
 
@@ -113,10 +140,15 @@ class Floor(Placing):
         if to is None:
             raise RefusedError(f"There is no floor at {figure(self.z)} under {unit.name}. Choose another.")
         name = facts.place_of(unit.id)
-        is_answer = bool(scene.whereabouts[unit.id].floors)
+        where = scene.whereabouts[unit.id]
+        is_answer = bool(where.floors)
         by: facts.By = "camera" if is_answer else "hand"
-        # Answering the camera's question is no move, but it changes the cost of one that led there.
-        if moving.OpenMove.of(board, unit.id) or (board.turn and not is_answer):
+        climbed = False
+        if is_answer and where.place and where.floor_was_known and abs(where.place.z - to.z) >= SAME_FLOOR:
+            climbed = True
+            board = replace(board, standings={**board.standings, unit.id: Standing(unit, where.place)})
+        # Settling a floor that was never known is no move, but it changes the cost of one that led there.
+        if moving.OpenMove.of(board, unit.id) or (board.turn and (climbed or not is_answer)):
             outcome = moving.move(board, scene.rules, unit.id, to, by)
         else:
             text = f"{unit.name} stands {floor_words(to.z)}." if board.turn else None
@@ -137,9 +169,21 @@ def floor_words(z: float) -> str:
     return "on the ground" if z < SAME_FLOOR else f"{figure(z)} up"
 
 
+def request_kinds(rules: RuleSet) -> list[type[Request]]:
+    """One for each `type`. A rule set's own takes the place of a common one."""
+    of_the_table = (Undo, Redo, NewGame, SetOut, PlayOn, Drag, Follow, Keep, Floor)
+    kinds: list[type[Request]] = [*of_the_table, Declare, *COMMON_ACTIONS, *rules.actions]
+    return list({kind.type: kind for kind in kinds}.values())
+
+
+def types_for_master(rules: RuleSet) -> set[str]:
+    """A new game would show players a photograph of whatever had been hidden."""
+    also = {NewGame.type, SetOut.type, PlayOn.type} if rules.has_master else set()
+    return also | {kind.type for kind in request_kinds(rules) if kind.for_master}
+
+
 def read_request(rules: RuleSet, keys: Mapping[str, Any]) -> Request:
-    kinds: list[type[Request]] = [Undo, NewGame, Drag, Follow, Keep, Floor, *COMMON_ACTIONS, *rules.actions]
-    known = {kind.type: kind for kind in kinds}
+    known = {kind.type: kind for kind in request_kinds(rules)}
     name = keys.get("type")
     if not isinstance(name, str) or name not in known:
         raise BadInputError(f"The action's `type` must be one of: {', '.join(sorted(known))}.")

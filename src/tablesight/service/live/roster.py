@@ -14,9 +14,9 @@ from tablesight.tabletop.table import Table
 Listing = Mapping[str, Any]
 
 
-def opening(file: TableFile) -> Outcome:
-    """A game's first event."""
-    return Outcome("open", {"table": _stored(file, file.table.pieces, [])})
+def opening(file: TableFile, kept: Mapping[str, Any]) -> Outcome:
+    """A game's first event, with its own copy of the facts that outlive games."""
+    return Outcome("open", {"table": _stored(file, file.table.pieces, []), **kept})
 
 
 def editing(stored: Mapping[str, Any], file: TableFile) -> Outcome | None:

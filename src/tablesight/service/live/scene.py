@@ -1,6 +1,6 @@
 """The game and the camera's snapshot side by side: where they agree, and where they don't."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -35,6 +35,8 @@ class Whereabouts:
     """Its place on each floor, while the camera can't tell which it is on."""
     visible: bool
     removed: bool
+    terrain: Sequence[Standing]
+    """What it could stand on."""
 
     @cached_property
     def place(self) -> Place | None:
@@ -55,18 +57,45 @@ class Whereabouts:
         place, camera = self.place, self.camera
         if place is None or camera is None or has_moved(place, camera):
             return False
-        return not self.floor_chosen or abs(place.z - camera.z) < SAME_FLOOR
+        if self.floor_chosen:
+            return abs(place.z - camera.z) < SAME_FLOOR
+        return not (self.by_camera and self._has_climbed_from(place))
+
+    @property
+    def floor_was_known(self) -> bool:
+        return self.noted is not None and "floor_guessed" not in self.noted
+
+    def _has_climbed_from(self, place: Place) -> bool:
+        """From one floor of a building to another, as against the camera changing its mind about which."""
+        if self.camera is None or self.floors or abs(place.z - self.camera.z) < SAME_FLOOR:
+            return False
+        floors = floors_at(place.xy, self.terrain) if self.piece.kind == "unit" else []
+        ends = (place.z, self.camera.z)
+        return self.floor_was_known and all(any(abs(z - f) < SAME_FLOOR for f in floors) for z in ends)
+
+    @property
+    def note(self) -> dict[str, Any] | None:
+        """Its `seen` fact, once the game has taken account of what the camera sees now."""
+        if self.camera is None:
+            return None
+        return facts.store_place(self.camera) | ({"floor_guessed": True} if self.floors else {})
 
     @property
     def is_old_news(self) -> bool:
         """The game has already taken account of where the camera sees it."""
-        return bool(self.noted and self.camera and not has_moved(facts.load_place(self.noted), self.camera))
+        if self.noted is None or self.camera is None:
+            return False
+        noted = facts.load_place(self.noted)
+        return not has_moved(noted, self.camera) and not self._has_climbed_from(noted)
 
     @property
     def is_seen_better(self) -> bool:
         """The camera has settled a doubt, such as the floor, since its place was noted."""
         if self.noted is None or self.camera is None:
             return False
+        if self.floor_was_known == bool(self.floors):
+            # A new doubt about the floor leaves the known one standing, until it is answered.
+            return not self.floors
         sharper = self.noted["error"] - self.camera.error > MOVE_INCHES
         return bool(sharper or abs(self.noted["z"] - self.camera.z) >= SAME_FLOOR)
 
@@ -78,6 +107,10 @@ class Scene:
     snapshot: Snapshot
     whereabouts: Mapping[str, Whereabouts]
     statuses: Mapping[str, Status]
+    astray: frozenset[str] = frozenset()
+    """While the table is being set out, the pieces that aren't at their places yet."""
+    for_players: bool = False
+    """It lacks the hidden units, and must offer nothing that is the game master's."""
 
     def tap(self, x: float, y: float, slop: float) -> Place:
         """A spot on the map, with the camera's doubt if it was picked on the camera's picture."""
@@ -85,35 +118,42 @@ class Scene:
         return view.tap(x, y, slop) if view else Place(x, y, doubt=Doubt(slop))
 
 
+def unknown_to(board: Board, unit: str) -> frozenset[str]:
+    """The units that its route must ignore, since a detour would show the players where they hide."""
+    return frozenset() if unit in board.hidden else board.hidden
+
+
 def scene_of(
     table: Table, rules: RuleSet, record: Record, snapshot: Snapshot, *, stale: bool, earlier: Scene | None
 ) -> Scene:
     """`earlier` lends the outlines that it has already worked out."""
     known = dict(record.facts)
+    table = facts.with_made(replace(table, size=tuple(known.get("size", table.size))), known)
     live = not stale and snapshot.problem is None
-    whereabouts = {piece.id: _whereabouts(piece, known, snapshot, live) for piece in table.pieces}
-    statuses = {id_: _status(where, known, snapshot, live) for id_, where in whereabouts.items()}
-
+    whereabouts: dict[str, Whereabouts] = {}
+    statuses: dict[str, Status] = {}
     standings: dict[str, Standing] = {}
     terrain: list[Standing] = []
     for piece in sorted(table.pieces, key=lambda piece: piece.kind == "unit"):
-        where = whereabouts[piece.id]
+        where = whereabouts[piece.id] = _whereabouts(piece, known, snapshot, live, tuple(terrain))
+        statuses[piece.id] = _status(where, known, snapshot, live)
         if (place := where.place) is None or statuses[piece.id] == "out":
             continue
-        standing = _standing(where, place, terrain)
+        standing = _standing(where, place)
         before = earlier.board.standings.get(piece.id) if earlier else None
-        same = before is not None and before.piece is piece and before.place == standing.place
+        same = before is not None and (before.piece, before.place) == (piece, standing.place)
         standings[piece.id] = before if before and same else standing
         if piece.kind == "terrain":
             terrain.append(standings[piece.id])
 
     provisional = frozenset(id_ for id_, s in statuses.items() if s in ("provisional", "lifted", "ghost"))
-    table = replace(table, size=tuple(known.get("size", table.size)))
     board = Board(table, standings, provisional, known, dict(record.changed), record.version)
     return Scene(board, rules, snapshot, whereabouts, statuses)
 
 
-def _whereabouts(piece: Piece, known: Mapping[str, Any], snapshot: Snapshot, live: bool) -> Whereabouts:
+def _whereabouts(
+    piece: Piece, known: Mapping[str, Any], snapshot: Snapshot, live: bool, terrain: Sequence[Standing]
+) -> Whereabouts:
     recorded = known.get(facts.place_of(piece.id))
     camera, floors = snapshot.places.get(piece.id), snapshot.alternatives.get(piece.id, ())
     if recorded and "floor_chosen" in recorded:
@@ -123,7 +163,9 @@ def _whereabouts(piece: Piece, known: Mapping[str, Any], snapshot: Snapshot, liv
                 camera, floors = floor, ()
     removed = piece.id in snapshot.removed
     visible = live and camera is not None and piece.id not in snapshot.hidden and not removed
-    return Whereabouts(piece, recorded, known.get(facts.seen_at(piece.id)), camera, floors, visible, removed)
+    return Whereabouts(
+        piece, recorded, known.get(facts.seen_at(piece.id)), camera, floors, visible, removed, terrain
+    )
 
 
 def _status(where: Whereabouts, known: Mapping[str, Any], snapshot: Snapshot, live: bool) -> Status:
@@ -138,8 +180,8 @@ def _status(where: Whereabouts, known: Mapping[str, Any], snapshot: Snapshot, li
     return "provisional" if where.by_camera else "placed"
 
 
-def _standing(where: Whereabouts, place: Place, terrain: list[Standing]) -> Standing:
-    piece = where.piece
+def _standing(where: Whereabouts, place: Place) -> Standing:
+    piece, terrain = where.piece, where.terrain
     if where.camera and where.agreed and not where.removed and (where.visible or where.by_camera):
         return Standing(piece, where.camera)
     if where.by_camera:

@@ -1,7 +1,7 @@
 """One game at one open table: what the camera shows and what the players ask, turned into events."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -10,11 +10,14 @@ from tablesight.rules.action import Action, Request
 from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup
 from tablesight.rules.record import Event, Outcome
+from tablesight.rules.words import lengths_in
+from tablesight.service.live import setting_out
+from tablesight.service.live.concealment import Secrets
 from tablesight.service.live.demo import Demo
 from tablesight.service.live.game import Clock, Game
 from tablesight.service.live.moment import Play
 from tablesight.service.live.reconcile import Reconciler
-from tablesight.service.live.requests import Drag, Placing, Undo
+from tablesight.service.live.requests import Drag, Placing, PlayOn, Redo, SetOut, Undo
 from tablesight.service.live.scene import Scene, scene_of
 from tablesight.service.live.tools import Cue, next_cue
 from tablesight.service.store.database import StoreError
@@ -22,18 +25,22 @@ from tablesight.tabletop.places import Place
 from tablesight.vision.snapshot import Snapshot
 
 LOG_SHOWN = 50
+_BY_MASTER = "by_master"
 
 
 class Sitting:
-    """Only the one writer may call it."""
+    """Only the one writer may call it. `notice` is a warning that lasts until the first action."""
 
-    def __init__(self, name: str, game: Game, clock: Clock) -> None:
-        self.name, self.game, self._clock = name, game, clock
+    def __init__(self, name: str, game: Game, clock: Clock, notice: str | None = None) -> None:
+        self.name, self.game, self._clock, self._notice = name, game, clock, notice
         self.demo: Demo | None = None
         self.scene = scene_of(game.table, game.rules, game.record, Snapshot(), stale=False, earlier=None)
         self.trouble: str | None = None
+        self.setting_out = False
         self._reconciler = Reconciler()
         self._cue: Cue | None = None
+        self._for_the_demo: set[str] = set()
+        """Facts that have changed other than by the camera's word, which the demo's models must follow."""
 
     def known_places(self) -> dict[str, Place]:
         """Where the camera last saw each piece, for a new tracker to start from."""
@@ -42,17 +49,29 @@ class Sitting:
 
     def terrain_by_hand(self) -> Sequence[Outcome]:
         """What a new game on the same table keeps."""
-        terrain = (self.scene.whereabouts[each.piece.id] for each in self.scene.board.terrain)
+        listed = (self.scene.whereabouts[piece.id] for piece in self.game.table.pieces)
+        terrain = (
+            w for w in listed if w.piece.kind == "terrain" and w.piece.id in self.scene.board.standings
+        )
         kept = {facts.place_of(w.piece.id): w.recorded for w in terrain if w.recorded and not w.by_camera}
         return [Outcome("place", kept)] if kept else []
 
+    def begin_demo(self, demo: Demo, cup: Cup) -> None:
+        with lengths_in(self.game.table.units):
+            if outcome := demo.beginning(self.scene, cup):
+                self.game.commit([outcome])
+                self._for_the_demo.update(outcome.effects)
+
+    def secrets(self, *, by_player: bool) -> Secrets:
+        board = self.scene.board
+        return Secrets.among(board.table, board.hidden if by_player else ())
+
     def catch_up(self, snapshot: Snapshot, *, stale: bool) -> Play:
         before = self.scene
-        scene = self._scene(snapshot, stale, before)
+        self.scene = self._scene(snapshot, stale)
         try:
-            if outcomes := self._reconciler.outcomes(scene, before.board, self._clock()):
-                self.game.commit(outcomes)
-                scene = self._scene(snapshot, stale, scene)
+            with lengths_in(self.game.table.units):
+                self._reconcile(before, stale)
             self.trouble = None
         except StoreError as error:
             self.trouble = str(error)
@@ -61,38 +80,122 @@ class Sitting:
             if self.trouble is None:
                 logging.getLogger(__name__).exception("What the camera sees could not be recorded")
             self.trouble = "A move could not be judged. Put the model back, and drag it on the map instead."
-        self.scene = scene
-        self._cue = next_cue(self._cue, before.snapshot, scene)
-        record = self.game.record
-        undoing = record.undoing()
-        log = tuple(islice(record.log(), LOG_SHOWN))
-        undoable = undoing.undoes if undoing else None
-        return Play(
-            self.game.number, self.name, self.demo is not None, scene, log, undoable, self._cue, self.trouble
+        if self.demo and self._for_the_demo:
+            self.demo.follow(self.scene, self._for_the_demo)
+        self._for_the_demo = set()
+        self._cue = next_cue(self._cue, before.snapshot, self.scene)
+        players = self._play(by_player=True)
+        return replace(self._play(by_player=False), for_players=players)
+
+    def act(self, request: Request, action_id: str, cup: Cup, *, by_player: bool) -> Event | None:
+        """None if it is left to the demo's camera to report."""
+        secrets = self.secrets(by_player=by_player)
+        scene = secrets.scene(self.scene) if by_player else self.scene
+        self._notice = None
+        with lengths_in(self.game.table.units):
+            if isinstance(request, Drag) and self.demo and scene.board.piece(request.piece).tag:
+                self.demo.drag(scene, request)
+                return None
+            outcome = self._resolve(request, scene, cup)
+            details = {
+                **outcome.details,
+                **cup.account(),
+                **({_BY_MASTER: True} if request.for_master else {}),
+            }
+            outcome = replace(outcome, details=details)
+            if not isinstance(request, Undo | Redo):
+                [outcome] = self._followed_up([self._with_hidden_facts_ended(outcome, secrets)])
+        event = self.game.commit([outcome], action_id)
+        self._for_the_demo.update(outcome.effects)
+        if isinstance(request, SetOut | PlayOn):
+            self.setting_out = isinstance(request, SetOut)
+        return event
+
+    def _reconcile(self, before: Scene, stale: bool) -> None:
+        scene = self.scene
+        if self.setting_out:
+            if stale or not setting_out.can_be_seen(scene):
+                return
+            if astray := setting_out.astray(scene):
+                self.scene = replace(scene, astray=astray)
+                return
+            if (settling := setting_out.settling(scene)).effects:
+                self._record([settling], stale)
+            self.setting_out = False
+        if self.demo and (unseen := list(self.demo.unseen_drags(self.scene))):
+            self._record(unseen, stale)
+        if outcomes := self._reconciler.outcomes(self.scene, before.board, self._clock()):
+            self._record(outcomes, stale)
+
+    def _record(self, seen: Sequence[Outcome], stale: bool) -> None:
+        outcomes = self._followed_up(seen)
+        self.game.commit(outcomes)
+        for bare, whole in zip(seen, outcomes, strict=True):
+            added = (
+                name for name, value in whole.effects.items() if (name, value) not in bare.effects.items()
+            )
+            self._for_the_demo.update(added)
+        self.scene = self._scene(self.scene.snapshot, stale)
+
+    def _followed_up(self, outcomes: Iterable[Outcome]) -> list[Outcome]:
+        """On the whole board, so that what follows never depends on who tapped."""
+        board, followed = self.scene.board, list[Outcome]()
+        for outcome in outcomes:
+            if followed:
+                board = board.after(followed[-1].effects)
+            followed.append(self.game.rules.follow_up(board, outcome))
+        return followed
+
+    def _with_hidden_facts_ended(self, outcome: Outcome, secrets: Secrets) -> Outcome:
+        """A player who ends the turn ends it for the units that they can't see, too."""
+        if "turn" not in outcome.effects:
+            return outcome
+        of_the_turn = (name for name in self.scene.board.facts if name.startswith(facts.THIS_TURN))
+        return replace(
+            outcome, effects={**dict.fromkeys(filter(secrets.covers, of_the_turn)), **outcome.effects}
         )
 
-    def act(self, request: Request, action_id: str, cup: Cup) -> Event | None:
-        """None if it is left to the demo's camera to report."""
-        if isinstance(request, Drag) and self.demo and self.scene.board.piece(request.piece).tag:
-            self.demo.drag(self.scene, request)
-            return None
-        outcome = self._resolve(request, cup)
-        return self.game.commit([replace(outcome, details={**outcome.details, **cup.account()})], action_id)
-
-    def _resolve(self, request: Request, cup: Cup) -> Outcome:
+    def _resolve(self, request: Request, scene: Scene, cup: Cup) -> Outcome:
         if isinstance(request, Placing):
-            return request.resolve(self.scene)
+            return request.resolve(scene)
         if isinstance(request, Action):
-            return request.resolve(self.scene.board, self.game.rules, cup)
-        assert isinstance(request, Undo)
-        outcome = self.game.record.undoing()
-        if outcome is None or outcome.undoes != request.entry:
+            return request.resolve(scene.board, self.game.rules, cup)
+        if isinstance(request, PlayOn) and scene.astray and not request.moved:
+            return setting_out.settling(scene)
+        if isinstance(request, SetOut | PlayOn):
+            return Outcome("seen")
+        assert isinstance(request, Undo | Redo)
+        record = self.game.record
+        outcome = record.undoing() if isinstance(request, Undo) else record.redoing()
+        if outcome is None or self._reversed(outcome, by_player=scene.for_players) != request.entry:
             raise RefusedError(
-                "That is not the latest entry any more. Check the log, and undo again if you need to."
+                f"That is not the latest entry any more. Check the log, "
+                f"and {request.type} again if you need to."
             )
         return outcome
 
-    def _scene(self, snapshot: Snapshot, stale: bool, earlier: Scene) -> Scene:
-        return scene_of(
-            self.game.table, self.game.rules, self.game.record, snapshot, stale=stale, earlier=earlier
+    def _reversed(self, reversal: Outcome | None, *, by_player: bool) -> int | None:
+        """The entry that an undo or a redo is of. Players reverse nothing that is hidden or the master's."""
+        number = reversal and (reversal.undoes or reversal.redoes)
+        entry = self.game.record.entry(number) if number else None
+        if entry is None or (by_player and _BY_MASTER in entry.event.outcome.details):
+            return None
+        return entry.event.number if self.secrets(by_player=by_player).entry(entry) else None
+
+    def _play(self, *, by_player: bool) -> Play:
+        record, secrets, cue = self.game.record, self.secrets(by_player=by_player), self._cue
+        return Play(
+            game=self.game.number,
+            name=self.name,
+            demo=self.demo is not None,
+            scene=secrets.scene(self.scene) if by_player else self.scene,
+            log=tuple(islice(secrets.entries(record.log()), LOG_SHOWN)),
+            undoable=self._reversed(record.undoing(), by_player=by_player),
+            redoable=self._reversed(record.redoing(), by_player=by_player),
+            cue=None if cue and cue.piece in secrets.ids else cue,
+            troubles=tuple(filter(None, (self._notice, self.trouble))),
         )
+
+    def _scene(self, snapshot: Snapshot, stale: bool) -> Scene:
+        game = self.game
+        return scene_of(game.table, game.rules, game.record, snapshot, stale=stale, earlier=self.scene)

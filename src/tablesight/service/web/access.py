@@ -1,22 +1,25 @@
-"""Who may ask, and what each role is shown. The page shows a camera in somebody's home."""
+"""Who may ask. The page shows a camera in somebody's home."""
 
 import hmac
 import ipaddress
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal, Protocol
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, g, redirect, request
 from werkzeug.exceptions import Forbidden, Unauthorized
 from werkzeug.wrappers import Response as AnyResponse
 
-Role = Literal["laptop", "player"]
+from tablesight.service.web.limits import RequestRate
+
+Role = Literal["laptop", "master", "player"]
 
 _COOKIE = "tablesight-secret"
 _COOKIE_SECONDS = 30 * 24 * 3600
 _LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
 _HEADERS = {
+    "Cache-Control": "no-store",
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' blob:; object-src 'none'; base-uri 'none'; "
         "form-action 'self'; frame-ancestors 'none'"
@@ -36,54 +39,108 @@ class Lan:
     link: str
     is_own_host: Callable[[str], bool]
     """Whether a name or an address is this machine's."""
+    master_secret: str | None = None
 
 
-def guard(app: Flask, lan: Lan | None) -> None:
+@dataclass(frozen=True)
+class Caller:
+    """What a request brought. An event stream outlives its request, and is checked again as it goes."""
+
+    address: str
+    secret: str | None
+
+    @property
+    def is_on_laptop(self) -> bool:
+        try:
+            parsed = ipaddress.ip_address(self.address)
+        except ValueError:
+            return False
+        return bool((getattr(parsed, "ipv4_mapped", None) or parsed).is_loopback)
+
+    def knows(self, secret: str | None) -> bool:
+        if self.secret is None or secret is None:
+            return False
+        return hmac.compare_digest(self.secret.encode(errors="replace"), secret.encode())
+
+
+class Doorkeeper(Protocol):
+    @property
+    def lan(self) -> Lan | None: ...
+
+    def role_of(self, caller: Caller) -> Role | None: ...
+
+
+def guard(app: Flask) -> None:
+    """Asks the app's door who each caller is."""
+    keeper: Doorkeeper = app.extensions["tablesight"].door
+    rate = RequestRate()
+
     @app.before_request
     def admit() -> AnyResponse | None:
+        address, lan = request.remote_addr or "", keeper.lan
+        if not Caller(address, None).is_on_laptop:
+            rate.count(address)
         _check_host(lan)
         _check_origin()
-        if _is_loopback(request.remote_addr):
-            g.role = "laptop"
-            return None
-        if lan is None:
-            raise Forbidden(
-                "This Tablesight serves only its own laptop. Start it with --lan to let phones in."
-            )
-        if request.path == "/" and _matches(request.args.get("secret"), lan):
-            # The redirect takes the secret out of the address bar.
-            response = redirect("/", 303)
-            response.set_cookie(_COOKIE, lan.secret, max_age=_COOKIE_SECONDS, httponly=True, samesite="Lax")
-            return response
+        linked = request.args.get("secret") if request.path == "/" else None
         bearer = request.authorization.token if request.authorization else None
-        if not _matches(request.cookies.get(_COOKIE), lan) and not _matches(bearer, lan):
-            raise Unauthorized(
-                "This table needs its secret. Scan the QR code on the laptop, or open its link."
-            )
-        g.role = "player"
-        return None
+        for secret in (linked, bearer, request.cookies.get(_COOKIE)):
+            g.caller = Caller(address, secret)
+            g.role = keeper.role_of(g.caller)
+            if g.role:
+                return _welcome(linked) if linked and secret == linked and not is_on_laptop() else None
+        if lan is None:
+            raise Forbidden('This Tablesight serves only its own laptop. Press "Connect a phone" there.')
+        raise Unauthorized(
+            'This table needs its secret. Press "Connect a phone" on the laptop, and scan the code.'
+        )
 
     @app.after_request
     def harden(response: Response) -> Response:
-        response.headers.update(_HEADERS)
-        response.headers.setdefault("Cache-Control", "no-store")
+        for name, value in _HEADERS.items():
+            response.headers.setdefault(name, value)
         return response
 
 
+def caller() -> Caller:
+    asking: Caller = g.caller
+    return asking
+
+
 def role() -> Role:
-    return "laptop" if g.role == "laptop" else "player"
+    """The laptop is a player while its screen is switched to the players' view."""
+    theirs: Role = g.role
+    return theirs
+
+
+def sees_all() -> bool:
+    return role() != "player"
+
+
+def is_on_laptop() -> bool:
+    return caller().is_on_laptop
 
 
 def laptop_only() -> None:
     if role() != "laptop":
-        raise Forbidden(
-            "Only the laptop that runs Tablesight may choose a camera, a URL or a file. Do it there."
-        )
+        raise _refusal("Only the laptop that runs Tablesight may do that. Do it there.")
 
 
-def shown_to(viewer: Role, answer: dict[str, Any]) -> dict[str, Any]:
-    """The one filter that every JSON answer and event passes."""
-    return answer | {"laptop": None} if viewer != "laptop" and "laptop" in answer else answer
+def master_only() -> None:
+    if not sees_all():
+        raise _refusal("Only the game master may do that. Ask them to.")
+
+
+def _refusal(sentence: str) -> Forbidden:
+    switched = "This screen shows the players' view. Switch that off first."
+    return Forbidden(switched if is_on_laptop() else sentence)
+
+
+def _welcome(secret: str) -> AnyResponse:
+    """The redirect takes the secret out of the address bar."""
+    response = redirect("/", 303)
+    response.set_cookie(_COOKIE, secret, max_age=_COOKIE_SECONDS, httponly=True, samesite="Lax")
+    return response
 
 
 def _check_host(lan: Lan | None) -> None:
@@ -94,7 +151,8 @@ def _check_host(lan: Lan | None) -> None:
         name = None
     if name not in _LOOPBACK_NAMES and not (lan and name and lan.is_own_host(name)):
         raise Forbidden(
-            "That address is not this Tablesight's. Use the link that it printed when it started."
+            'That address is not one that this Tablesight answers at. Press "Connect a phone" on the laptop, '
+            "and scan the code."
         )
 
 
@@ -105,15 +163,3 @@ def _check_origin() -> None:
     embedded = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site") and request.path != "/"
     if foreign or embedded:
         raise Forbidden("Another site may not use this Tablesight. Open its own page instead.")
-
-
-def _is_loopback(address: str | None) -> bool:
-    try:
-        parsed = ipaddress.ip_address(address or "")
-    except ValueError:
-        return False
-    return bool((getattr(parsed, "ipv4_mapped", None) or parsed).is_loopback)
-
-
-def _matches(offered: str | None, lan: Lan) -> bool:
-    return offered is not None and hmac.compare_digest(offered.encode(errors="replace"), lan.secret.encode())

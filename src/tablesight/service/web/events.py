@@ -11,9 +11,12 @@ from werkzeug.exceptions import ServiceUnavailable
 from tablesight.service.answers import Json
 from tablesight.service.live.moment import Moment
 from tablesight.service.live.referee import Referee
+from tablesight.service.web.access import Caller
 
-MOST_STREAMS = 16
+MOST_STREAMS = 24
 """Each holds one of the server's threads."""
+MOST_FROM_A_PHONE = 6
+KEPT_FOR_THE_LAPTOP = 4
 HEARTBEAT_EVERY = 5.0
 _PICTURE_EVERY = 0.2
 # The longest that a stream sleeps, and so how late it may notice a stale picture or a server that stops.
@@ -23,22 +26,48 @@ _LONGEST_WAIT = 0.5
 class Streams:
     def __init__(self, referee: Referee) -> None:
         self._referee = referee
-        self._free = threading.BoundedSemaphore(MOST_STREAMS)
+        self._callers: list[Caller] = []
+        self._lock = threading.Lock()
 
-    def open(self, state_of: Callable[[Moment], Json]) -> Response:
-        if not self._free.acquire(blocking=False):
-            raise ServiceUnavailable(f"{MOST_STREAMS} pages are open already, which is the limit. Close one.")
+    @property
+    def phones(self) -> int:
+        """How many devices on the network have the page open."""
+        return len({each.address for each in tuple(self._callers) if not each.is_on_laptop})
+
+    def open(self, caller: Caller, state_of: Callable[[Moment], Json | None]) -> Response:
+        """It ends when `state_of` answers None."""
+        with self._lock:
+            self._check_room(caller)
+            self._callers.append(caller)
         response = Response(self._events(state_of), mimetype="text/event-stream")
-        response.call_on_close(self._free.release)
+        response.call_on_close(lambda: self._release(caller))
         return response
 
-    def _events(self, state_of: Callable[[Moment], Json]) -> Iterator[str]:
+    def _check_room(self, caller: Caller) -> None:
+        phones = [each.address for each in self._callers if not each.is_on_laptop]
+        limits = [(len(self._callers), MOST_STREAMS, "")]
+        if not caller.is_on_laptop:
+            limits.append((phones.count(caller.address), MOST_FROM_A_PHONE, " on this device"))
+            limits.append((len(phones), MOST_STREAMS - KEPT_FOR_THE_LAPTOP, " on phones"))
+        for count, most, where in limits:
+            if count >= most:
+                raise ServiceUnavailable(
+                    f"{most} pages are open{where} already, which is the limit. Close one."
+                )
+
+    def _release(self, caller: Caller) -> None:
+        with self._lock:
+            self._callers.remove(caller)
+
+    def _events(self, state_of: Callable[[Moment], Json | None]) -> Iterator[str]:
         noticeboard = self._referee.noticeboard
         sent: Json = {}
         sent_at = 0.0
         while not noticeboard.closed:
             moment = self._referee.now()
             state, quiet = state_of(moment), time.monotonic() - sent_at
+            if state is None:
+                return
             wait = _LONGEST_WAIT
             if not sent or _without_picture_number(state) != _without_picture_number(sent):
                 event = _event("state", state)

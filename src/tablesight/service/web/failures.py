@@ -8,11 +8,20 @@ from werkzeug.exceptions import HTTPException
 
 from tablesight.errors import CalibrationError, TablesightError
 from tablesight.rules.board import RefusedError, UnknownError
+from tablesight.service.live.photos import OlderPhotoError
+from tablesight.service.live.referee import MasterOnlyError
 from tablesight.service.store.database import StoreError
 
 log = logging.getLogger(__name__)
 
-_STATUSES = {UnknownError: 404, RefusedError: 409, CalibrationError: 422, StoreError: 503}
+_STATUSES = {
+    MasterOnlyError: 403,
+    OlderPhotoError: 412,
+    UnknownError: 404,
+    RefusedError: 409,
+    CalibrationError: 422,
+    StoreError: 503,
+}
 _SENTENCES = {
     404: "There is nothing at that address. /api/v1/openapi.json lists the routes.",
     405: "That address doesn't take that method. /api/v1/openapi.json lists the routes.",
@@ -46,7 +55,9 @@ def _explained(error: TablesightError) -> Response:
 
 def _refused(error: HTTPException) -> Response:
     status = error.code or 400
-    return _sentence(_SENTENCES.get(status, str(error.description)), status)
+    response = _sentence(_SENTENCES.get(status, str(error.description)), status)
+    response.headers.extend(each for each in error.get_headers() if each[0] != "Content-Type")
+    return response
 
 
 def _unexpected(error: Exception) -> Response:

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from flask_openapi.models.file import FileStorage
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, WithJsonSchema
+from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, WithJsonSchema
 
 from tablesight.service.web.pictures import LARGEST_SIDE
 from tablesight.tabletop.lengths import Length, Span
@@ -78,6 +78,16 @@ class ActionBody(Input):
 
 class Upload(BaseModel):
     file: FileStorage
+
+
+class PhotoQuery(Query):
+    clock: AwareDatetime | None = Field(default=None, description="What the sender's clock reads now")
+    saved: AwareDatetime | None = Field(default=None, description="The file's time, by that clock")
+    anyway: bool = Field(default=False, description="Use it even if it is older than the one in use")
+
+
+class ViewBody(Input):
+    players: bool
 
 
 class DemoBody(Input):

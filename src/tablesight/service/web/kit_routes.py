@@ -24,7 +24,7 @@ class KitQuery(Query):
 @routes.get("/kit")
 def kit(query: KitQuery) -> Response:
     """The open table's kit, or a starter set, as a PDF"""
-    play = served().referee.now().play
+    play = served().now().play
     pdf = build_kit(play.scene.board.table if play else None, query.paper, query.only)
     headers = {"Content-Disposition": 'inline; filename="tablesight-kit.pdf"'}
     return Response(pdf, mimetype="application/pdf", headers=headers)

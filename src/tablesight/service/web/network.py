@@ -1,30 +1,21 @@
-"""This machine's addresses, and the secret that lets phones in."""
+"""This machine's names and addresses."""
 
 import ipaddress
-import secrets
 import socket
 import sys
 from contextlib import suppress
 
-from tablesight.service.store.database import Store
-from tablesight.service.web.access import Lan
-
-_SECRET = "lan secret"
 _SIOCGIFADDR = 0x8915
 
 
-def lan_for(store: Store, port: int) -> Lan:
-    """The secret is kept, so that phones stay connected through a restart."""
-    secret = store.setting(_SECRET)
-    if secret is None:
-        secret = secrets.token_urlsafe(16)
-        store.set_setting(_SECRET, secret)
-    name, addresses = socket.gethostname().lower(), own_addresses()
-    local_name = f"{name.removesuffix('.local')}.local"
-    link = f"http://{addresses[0] if addresses else local_name}:{port}/?secret={secret}"
-    known = {name, local_name, *addresses}
-    # The laptop may have joined another network since it started.
-    return Lan(secret, link, lambda host: host in known or host in own_addresses())
+def local_name() -> str:
+    """What most phones can find it by, on the same network."""
+    return f"{socket.gethostname().lower().removesuffix('.local')}.local"
+
+
+def is_own_host(host: str) -> bool:
+    """Asked afresh, since the laptop may have joined another network."""
+    return host in (socket.gethostname().lower(), local_name()) or host in own_addresses()
 
 
 def own_addresses() -> list[str]:

@@ -1,18 +1,21 @@
 """The routes of play, which every role may use."""
 
-from flask import Response
+from contextlib import ExitStack
+
+from flask import Response, g
 from flask_openapi.blueprint import APIBlueprint
 from pydantic import TypeAdapter
 
 from tablesight.rules.answers import Line
-from tablesight.rules.board import UnknownError
+from tablesight.rules.board import RefusedError, UnknownError
+from tablesight.rules.declaring import UNDECLARED, is_blind, may_measure
 from tablesight.rules.moving import movement_of
 from tablesight.rules.record import Entry
-from tablesight.rules.words import inches
+from tablesight.rules.words import inches, lengths_in, measured
 from tablesight.service.answers import rounded
 from tablesight.service.live.scene import Scene
 from tablesight.service.web import inputs, shapes
-from tablesight.service.web.access import role
+from tablesight.service.web.access import sees_all
 from tablesight.service.web.context import answer, served
 from tablesight.service.web.pictures import shot_jpeg
 from tablesight.tabletop.distance import gap, spot
@@ -24,6 +27,19 @@ routes = APIBlueprint("play", __name__, url_prefix="/api/v1")
 _SPOT = TypeAdapter[Point](inputs.Spot)
 
 
+@routes.before_app_request
+def word_lengths() -> None:
+    """In the open table's units, for the routes of every area."""
+    play = served().referee.noticeboard.moment.play
+    g.wording = ExitStack()
+    g.wording.enter_context(lengths_in(play.scene.board.table.units if play else "in"))
+
+
+@routes.teardown_app_request
+def end_wording(error: BaseException | None) -> None:
+    g.pop("wording", ExitStack()).close()
+
+
 @routes.get("/state")
 def state() -> Response:
     """The table, the game and the camera as they are now"""
@@ -33,16 +49,14 @@ def state() -> Response:
 @routes.get("/events")
 def events() -> Response:
     """Server-sent events: `state`, `picture` and `heartbeat`"""
-    here, viewer = served(), role()
-    return here.streams.open(lambda moment: here.state(moment, viewer))
+    return served().stream()
 
 
 @routes.get("/log")
 def log(query: inputs.LogQuery) -> Response:
     """The log, newest first"""
-    return answer(
-        {"entries": [shapes.entry(each) for each in served().referee.log(query.before, query.limit)]}
-    )
+    entries = served().referee.log(query.before, query.limit, by_player=not sees_all())
+    return answer({"entries": [shapes.entry(each) for each in entries]})
 
 
 @routes.get("/pieces/<id>")
@@ -65,7 +79,11 @@ def route(path: inputs.PiecePath, query: inputs.RouteQuery) -> Response:
     scene = _scene()
     board = scene.board
     to = stand(board.unit(path.id).piece, scene.tap(*query.to, query.slop), board.terrain).place
-    return answer(shapes.move(movement_of(board, scene.rules, path.id).judge(to, query.via, query.facing)))
+    move = shapes.move(movement_of(board, scene.rules, path.id).judge(to, query.via, query.facing))
+    if is_blind(board) and move["legal"] is False and move["cost"] is not None:
+        # Its own move is all that a unit may measure.
+        move |= {"cost": None, "path": [], "text": "too far", "overlays": []}
+    return answer(move)
 
 
 @routes.get("/distance")
@@ -73,14 +91,15 @@ def distance(query: inputs.DistanceQuery) -> Response:
     """Edge to edge, between two pieces or spots"""
     scene = _scene()
     a, b = (_end(scene, typed, query.slop) for typed in (query.a, query.b))
+    if not may_measure(scene.board, a.piece.id, b.piece.id):
+        raise RefusedError(UNDECLARED)
     between = gap(a, b, with_height=scene.board.table.distance == "3d")
-    error = f" ± {max(between.error, 0.01):.2f}" if between.error else ""
     return answer(
         {
             "distance": rounded(between.distance),
             "error": rounded(between.error),
             "provisional": bool({a.piece.id, b.piece.id} & scene.board.provisional),
-            "text": f"{between.distance:.2f}{error} in",
+            "text": measured(between.distance, between.error),
             "overlays": shapes.overlays(
                 [Line("gap", [between.start, between.end], inches(between.distance))]
             ),
@@ -91,7 +110,7 @@ def distance(query: inputs.DistanceQuery) -> Response:
 @routes.post("/actions")
 def act(body: inputs.ActionBody) -> Response:
     """Does something, once, and answers when it is saved"""
-    done = served().referee.act(body.id, body.version, body.action, body.dice)
+    done = served().act(body.id, body.version, body.action, body.dice)
     entry = shapes.entry(Entry(done.event)) if done.event and done.event.outcome.text else None
     return answer({"version": done.version, "entry": entry})
 
@@ -99,7 +118,8 @@ def act(body: inputs.ActionBody) -> Response:
 @routes.get("/picture")
 def picture(query: inputs.PictureQuery) -> Response:
     """The straightened table, as a JPEG"""
-    shot = served().referee.now().shot
+    served().refuse_while_hidden()
+    shot = served().now().shot
     if shot is None or shot.view is None:
         raise UnknownError(
             "The table has not been found in any picture yet. Choose a camera or send a photo."
@@ -110,14 +130,15 @@ def picture(query: inputs.PictureQuery) -> Response:
 @routes.get("/picture/raw")
 def raw_picture(query: inputs.PictureQuery) -> Response:
     """The camera's own frame, as a JPEG"""
-    shot = served().referee.now().shot
+    served().refuse_while_hidden()
+    shot = served().now().shot
     if shot is None:
         raise UnknownError("There is no picture yet. Choose a camera or send a photo.")
     return Response(shot_jpeg(shot, query.width, None), mimetype="image/jpeg")
 
 
 def _scene() -> Scene:
-    return served().referee.now().scene
+    return served().now().scene
 
 
 def _end(scene: Scene, typed: str, slop: float) -> Standing:

@@ -1,29 +1,71 @@
 """The HTTP server."""
 
+import socket
+import sys
+import threading
+from collections.abc import Sequence
+
 from cheroot import wsgi
+from flask import Flask
 
 from tablesight.errors import BadInputError
 from tablesight.service.web.events import MOST_STREAMS
 
 USUAL_PORT = 8642
+LOOPBACK, EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
+# Tried in order, so that a restart finds the same one and open pages carry on.
+_NEARBY_PORTS = 20
 
 
 def listen(port: int | None, *, lan: bool) -> wsgi.Server:
     """Binds the port, and answers nothing until it is given an app. With no `port`, a busy one gives way."""
-    for choice in (USUAL_PORT, 0) if port is None else (port,):
+    return _bound(EVERY_ADDRESS if lan else LOOPBACK, _ports_from(USUAL_PORT) if port is None else [port])
+
+
+def port_of(server: wsgi.Server) -> int:
+    return int(server.bind_addr[1])
+
+
+class PhoneEntrance:
+    """A port that is bound to loopback can't be widened, so phones get a second server on the next one."""
+
+    def __init__(self, app: Flask, first: wsgi.Server, host: str = EVERY_ADDRESS) -> None:
+        self._app, self._first, self._host = app, first, host
+        self._second: wsgi.Server | None = None
+
+    def open(self) -> int:
+        if self._first.bind_addr[0] == EVERY_ADDRESS:
+            return port_of(self._first)
+        if self._second is None:
+            self._second = _bound(self._host, _ports_from(port_of(self._first) + 1))
+            self._second.wsgi_app = self._app
+            threading.Thread(target=self._second.serve, name="phones", daemon=True).start()
+        return port_of(self._second)
+
+    def shut(self) -> None:
+        second, self._second = self._second, None
+        if second:
+            second.stop()
+
+
+def _ports_from(first: int) -> list[int]:
+    return [*range(first, min(first + _NEARBY_PORTS, 2**16)), 0]
+
+
+def _bound(host: str, ports: Sequence[int]) -> wsgi.Server:
+    for port in ports:
         server = wsgi.Server(
-            ("0.0.0.0" if lan else "127.0.0.1", choice),
-            None,
-            numthreads=2 * MOST_STREAMS,
-            request_queue_size=64,
-            shutdown_timeout=2,
+            (host, port), None, numthreads=MOST_STREAMS + 16, request_queue_size=64, shutdown_timeout=2
         )
         try:
             server.prepare()
         except OSError:
             continue
+        if sys.platform != "win32":
+            # cheroot leaves this off for port 0, and the port that it took then stays busy after a stop.
+            server.socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         return server
     raise BadInputError(
-        f"Port {port or USUAL_PORT} is in use or not allowed. "
-        "Close the program that has it, or choose another with --port."
+        f"Port {ports[0]} is in use or not allowed. Close the program that has it, "
+        "or choose another with --port."
     )

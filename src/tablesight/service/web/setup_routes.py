@@ -1,14 +1,18 @@
 """The routes that choose the table and where its picture comes from."""
 
+import threading
 from dataclasses import asdict
 from pathlib import PureWindowsPath
 
-from flask import Response, request
+from flask import Response, g, request
 from flask_openapi.blueprint import APIBlueprint
 
 from tablesight.files import MEGABYTE
+from tablesight.rules.catalogue import rule_set
+from tablesight.samples.demo import demo_table_paths
+from tablesight.service.live.photos import Photo, Timing
 from tablesight.service.web import inputs
-from tablesight.service.web.access import laptop_only
+from tablesight.service.web.access import is_on_laptop, laptop_only
 from tablesight.service.web.context import answer, served
 from tablesight.service.web.pictures import jpeg
 from tablesight.vision import sources
@@ -18,6 +22,8 @@ routes = APIBlueprint("setup", __name__, url_prefix="/api/v1")
 
 LARGEST_PHOTO = 40 * MEGABYTE
 _PREVIEW_WIDTH = 640
+# A decoded photo can fill hundreds of megabytes, so they take turns.
+_reading = threading.Lock()
 
 
 @routes.before_request
@@ -26,6 +32,7 @@ def admit() -> None:
     is_photo = request.endpoint == "setup.photo"
     if is_photo:
         request.max_content_length = LARGEST_PHOTO
+        g.upload_began = served().referee.clock()
     # A player's photo may follow another, but may not take the place of the laptop's camera.
     camera = served().referee.now().camera
     if not is_photo or (camera is not None and camera.kind != "picture"):
@@ -33,10 +40,14 @@ def admit() -> None:
 
 
 @routes.post("/photo")
-def photo(form: inputs.Upload) -> Response:
+def photo(form: inputs.Upload, query: inputs.PhotoQuery) -> Response:
     """Reads the table from a photo"""
-    name = _name(form, "photo")
-    served().referee.use_photo(decode_picture(form.file.read(), name), name)
+    name, data = _name(form, "photo"), form.file.read()
+    with _reading:
+        picture = decode_picture(data, name)
+        timing = Timing.of(data, request.remote_addr or "", g.upload_began, query.clock, query.saved)
+        hand_held = not is_on_laptop() or picture.focal_35mm is not None
+        served().referee.use_photo(Photo(data, picture, name, hand_held), timing, anyway=query.anyway)
     return served().state_answer()
 
 
@@ -45,6 +56,14 @@ def table(form: inputs.Upload) -> Response:
     """Opens a table file, and resumes its game"""
     served().referee.open_upload(form.file.read(), _name(form, "table.toml"))
     return served().state_answer()
+
+
+@routes.get("/demo")
+def demos() -> Response:
+    """The games that have a demo table"""
+    return answer(
+        {"demos": [{"rules": name, "title": rule_set(name).title} for name in sorted(demo_table_paths())]}
+    )
 
 
 @routes.put("/demo")
@@ -69,7 +88,7 @@ def preview(path: inputs.CameraPath) -> Response:
 @routes.put("/source")
 def source(body: inputs.SourceBody) -> Response:
     """Chooses a camera, a stream, a video or a picture"""
-    served().referee.use_source(None if body.source is None else sources.open_source(body.source))
+    served().referee.choose_source(body.source)
     return served().state_answer()
 
 

@@ -1,40 +1,42 @@
 """The JSON shapes of docs/api.md."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import asdict
 from functools import lru_cache
 
-from tablesight.rules.aiming import Target
-from tablesight.rules.answers import Line, Offer, Overlay, Prompt, rings_of
+from tablesight.rules.aiming import Target, Weapon
+from tablesight.rules.answers import Ask, Line, Offer, Overlay, Prompt, Sheet, rings_of
 from tablesight.rules.attacking import overrules
+from tablesight.rules.declaring import UNDECLARED, Declare, is_blind, may_measure
 from tablesight.rules.movement import Move
 from tablesight.rules.moving import OpenMove
 from tablesight.rules.record import Entry
+from tablesight.rules.words import lengths_in
 from tablesight.service import answers
 from tablesight.service.answers import Json, rounded
 from tablesight.service.live import advice
 from tablesight.service.live.moment import Moment, Play
-from tablesight.service.live.requests import Undo
+from tablesight.service.live.requests import Redo, Undo
 from tablesight.service.live.scene import Scene
 from tablesight.service.live.tools import template_on
-from tablesight.service.web.access import Role
 from tablesight.service.web.pictures import extent
 from tablesight.tabletop.pieces import Piece, Standing
 
+_DISPUTE_CARD = re.compile(r"dispute/([A-Za-z0-9_-]+)")
 _NO_TABLE: Json = {
-    **dict.fromkeys(("table", "undo", "cue", "template")),
+    **dict.fromkeys(("table", "turn_offer", "undo", "redo", "headline", "cue", "template")),
     **dict.fromkeys(("version", "turn"), 0),
-    **dict.fromkeys(("pieces", "overlays", "prompts", "offers", "status", "warnings", "log"), ()),
+    **dict.fromkeys(("pieces", "overlays", "prompts", "offers", "sheets", "status", "warnings", "log"), ()),
 }
 
 
-def state(moment: Moment, role: Role, link: str | None) -> Json:
+def state(moment: Moment) -> Json:
+    """But for the keys that say who is asking."""
     camera = asdict(moment.camera) if moment.camera else None
     if camera and moment.play:
         camera["problem"] = camera["problem"] or moment.play.scene.snapshot.problem
     return {
-        "role": role,
-        "laptop": {"link": link},
         "camera": camera,
         "picture": picture(moment),
         **(_play(moment.play) if moment.play else _NO_TABLE),
@@ -46,11 +48,18 @@ def picture(moment: Moment) -> Json | None:
     return {"number": shot.number, "extent": extent(shot.view) if shot.view else None} if shot else None
 
 
-@lru_cache(maxsize=1)
+# One for the game master and one for the players.
+@lru_cache(maxsize=2)
 def _play(play: Play) -> Json:
+    with lengths_in(play.scene.board.table.units):
+        return _game(play)
+
+
+def _game(play: Play) -> Json:
     scene = play.scene
     board, table = scene.board, scene.board.table
-    template = template_on(scene)
+    template, headline = template_on(scene), scene.rules.headline(board)
+    turn_offers = _offers(scene, [scene.rules.turn_offer(board)])
     return {
         "table": {
             "name": play.name,
@@ -59,14 +68,26 @@ def _play(play: Play) -> Json:
             "size": table.size,
             "sides": [side.name for side in table.sides],
             "demo": play.demo,
+            "units": table.units,
+            "premeasure": table.premeasure,
+            "has_master": scene.rules.has_master,
         },
         "version": board.version,
         "turn": board.turn,
         "pieces": [_piece(scene, piece) for piece in table.pieces],
         "overlays": overlays(advice.overlays(scene)),
-        "prompts": [_prompt(prompt) for prompt in advice.prompts(scene)],
-        "offers": _offers(advice.game_offers(scene)),
+        "prompts": [_prompt(scene, prompt) for prompt in advice.prompts(scene)],
+        "turn_offer": next(iter(turn_offers), None),
+        "offers": [*turn_offers, *_offers(scene, advice.game_offers(scene))],
         "undo": _offer(Undo(entry=play.undoable).offer("Undo")) if play.undoable else None,
+        "redo": _offer(Redo(entry=play.redoable).offer("Redo")) if play.redoable else None,
+        "headline": headline
+        and {
+            "text": headline.text,
+            "waiting": [id_ for id_ in headline.waiting if id_ in scene.statuses],
+            "over": headline.over,
+        },
+        "sheets": [_sheet(scene, sheet) for sheet in advice.sheets(scene)],
         "status": [asdict(stat) for stat in scene.rules.status(board)],
         "cue": asdict(play.cue) if play.cue else None,
         "template": template
@@ -75,7 +96,7 @@ def _play(play: Play) -> Json:
             "touches": [piece.id for piece in template.touches],
             "close": [piece.id for piece in template.close],
         },
-        "warnings": [*filter(None, [play.trouble]), *advice.warnings(scene)],
+        "warnings": [*play.troubles, *advice.warnings(scene)],
         "log": [entry(each) for each in play.log],
     }
 
@@ -91,6 +112,8 @@ def _piece(scene: Scene, piece: Piece) -> Json:
         "height": piece.height,
         "status": scene.statuses[piece.id],
         "note": advice.note(scene, piece),
+        "badges": scene.rules.badges(scene.board, piece),
+        "hidden": piece.id in scene.board.hidden,
         "place": _place(standing) if standing else None,
         "move": move(begun.verdict) if begun else None,
     }
@@ -116,7 +139,7 @@ def piece_with_targets(scene: Scene, piece_id: str, weapon_name: str | None, lim
     answer: Json = {
         "id": piece.id,
         "version": board.version,
-        "offers": _offers(advice.piece_offers(scene, piece)),
+        "offers": _offers(scene, advice.piece_offers(scene, piece)),
         "weapon": None,
         "more": False,
         **dict.fromkeys(("card", "weapons", "overlays", "targets"), ()),
@@ -127,21 +150,46 @@ def piece_with_targets(scene: Scene, piece_id: str, weapon_name: str | None, lim
         answer["weapons"] = [asdict(each) for each in rules.weapons(board, piece)]
         answer["weapon"] = weapon.name
         if unit := board.standings.get(piece.id):
-            answer["overlays"] = overlays(rules.range_overlays(board, unit, weapon))
-            answer["targets"] = [_target(target) for target in rules.targets(board, unit, weapon, limit)]
-            answer["more"] = len(answer["targets"]) < len(board.enemies_of(piece))
+            answer |= _targets(scene, unit, weapon, limit)
     return answer
 
 
-def _target(target: Target) -> Json:
+def _targets(scene: Scene, unit: Standing, weapon: Weapon, limit: int | None) -> Json:
+    board, rules, id_ = scene.board, scene.rules, unit.piece.id
+    blind = is_blind(board)
+    targets = rules.targets(board, unit, weapon, None if blind else limit)
+    shown = [each for each in targets if may_measure(board, id_, each.aim.target.id)]
+    # By name, since even their order would say which is nearest.
+    rest = [each.aim.target for each in targets if not may_measure(board, id_, each.aim.target.id)]
+    rest.sort(key=lambda piece: (piece.name.casefold(), piece.id))
+    return {
+        "overlays": [] if blind else overlays(rules.range_overlays(board, unit, weapon)),
+        "targets": [*(_target(scene, each) for each in shown), *(_undeclared(id_, each) for each in rest)],
+        "more": not blind and len(targets) == limit and limit < len(board.enemies_of(unit.piece)),
+    }
+
+
+def _undeclared(unit: str, target: Piece) -> Json:
+    return {
+        "id": target.id,
+        "name": target.name,
+        **dict.fromkeys(("distance", "error", "range", "sight", "legal", "modifier", "chance")),
+        **dict.fromkeys(("sight_close", "provisional"), False),
+        **dict.fromkeys(("in_the_way", "overlays", "overrules", "overruled"), ()),
+        "why": UNDECLARED,
+        "offers": [_offer(Declare(unit=unit, target=target.id).offer("Declare as the target"))],
+    }
+
+
+def _target(scene: Scene, target: Target) -> Json:
     aim = target.aim
     return answers.target_json(target) | {
         "id": aim.target.id,
         "provisional": bool(aim.provisional),
         "overruled": aim.overruled,
         "overlays": overlays(aim.overlays),
-        "offers": _offers(target.offers),
-        "overrules": _offers(overrules(aim)),
+        "offers": _offers(scene, target.offers),
+        "overrules": _offers(scene, overrules(aim)),
     }
 
 
@@ -151,6 +199,7 @@ def move(verdict: Move) -> Json:
 
 def entry(line: Entry) -> Json:
     event, outcome = line.event, line.event.outcome
+    card = _DISPUTE_CARD.fullmatch(str(outcome.details.get("picture")))
     return {
         "number": event.number,
         "time": event.time,
@@ -161,6 +210,7 @@ def entry(line: Entry) -> Json:
         "sum": outcome.details.get("sum"),
         "dice": outcome.details.get("dice", ()),
         "rolled": outcome.details.get("rolled"),
+        "picture": f"/api/v1/disputes/{card[1]}" if card else None,
         "undone": line.undone,
     }
 
@@ -175,14 +225,29 @@ def _figure(overlay: Overlay) -> Json:
     return {"shape": "area", "rings": rings_of(overlay.geometry)}
 
 
-def _prompt(prompt: Prompt) -> Json:
-    return {"id": prompt.id, "text": prompt.text, "piece": prompt.piece, "offers": _offers(prompt.offers)}
+def _prompt(scene: Scene, prompt: Prompt) -> Json:
+    offers = _offers(scene, prompt.offers)
+    return {"id": prompt.id, "text": prompt.text, "piece": prompt.piece, "offers": offers}
 
 
-def _offers(offers: Iterable[Offer]) -> list[Json]:
-    return [_offer(offer) for offer in offers]
+def _sheet(scene: Scene, sheet: Sheet) -> Json:
+    offers = _offers(scene, sheet.offers)
+    return {"title": sheet.title, "columns": sheet.columns, "rows": sheet.rows, "offers": offers}
+
+
+def _offers(scene: Scene, offers: Iterable[Offer | None]) -> list[Json]:
+    return [_offer(offer) for offer in advice.allowed(scene, offers)]
 
 
 def _offer(offer: Offer) -> Json:
-    dice = [{"label": die.label, "sides": die.sides} for die in offer.dice]
-    return {"label": offer.label, "action": offer.action, "dice": dice}
+    return {
+        "label": offer.label,
+        "action": offer.action,
+        "dice": [{"label": die.label, "sides": die.sides} for die in offer.dice],
+        "asks": [_ask(ask) for ask in offer.asks],
+        "group": offer.group,
+    }
+
+
+def _ask(ask: Ask) -> Json:
+    return asdict(ask) | {"choices": [{"value": value, "label": label} for value, label in ask.choices]}

@@ -1,0 +1,111 @@
+"""Finds the game to play on a table: one from a file, an upload, the demo or the list of saved games."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from tablesight.errors import BadInputError
+from tablesight.rules.record import Record
+from tablesight.samples.demo import demo_table_path, demo_table_paths
+from tablesight.service.live.game import Clock, Game, origin_of, table_key
+from tablesight.service.live.sitting import Sitting
+from tablesight.service.store.database import DamagedGameError, Store
+from tablesight.service.tablefile import TableFile, parse_table, read_table_file, table_from_document
+
+_LAST = "last table"
+_FILE = "file:"
+
+
+@dataclass(frozen=True)
+class Opened:
+    sitting: Sitting
+    is_new: bool = False
+    is_demo: bool = False
+
+
+class Tables:
+    def __init__(self, store: Store, clock: Clock) -> None:
+        self._store, self._clock = store, clock
+
+    def from_file(self, path: Path, *, remember: bool = False) -> Opened:
+        opened = self._latest(f"{_FILE}{path.resolve()}", path.stem, read_table_file(path))
+        if remember:
+            self._store.set_setting(_LAST, {"path": str(path.resolve())})
+        return opened
+
+    def from_upload(self, data: bytes, name: str) -> Opened:
+        file = parse_table(data, name=name)
+        if file.document.get("camera", {}).get("lens"):
+            raise BadInputError(
+                f"{name} names a lens file, which an upload can't reach. Start Tablesight with the table "
+                "file's name, or take `lens` out."
+            )
+        opened = self._latest(f"upload:{name}", Path(name).stem, file)
+        self._store.set_setting(_LAST, {"name": name, "document": file.document})
+        return opened
+
+    def last_from_the_page(self) -> Opened | None:
+        """A table that was opened from the page has no command line to bring it back after a restart."""
+        # One that has gone or is broken must not keep the page from starting, where another can be chosen.
+        with suppress(BadInputError, DamagedGameError):
+            match self._store.setting(_LAST):
+                case {"path": path}:
+                    return self.from_file(Path(path))
+                case {"name": name, "document": document}:
+                    return self._latest(
+                        f"upload:{name}", Path(name).stem, table_from_document(document, name=name)
+                    )
+                case {"key": key} if (number := self._store.latest_game(key)) is not None:
+                    return self.saved(number, None)
+        return None
+
+    def demo(self, rules: str) -> Opened:
+        try:
+            file = read_table_file(demo_table_path(rules))
+        except ValueError as error:
+            raise BadInputError(f"{error} Choose from: {', '.join(sorted(demo_table_paths()))}.") from None
+        return replace(self._latest(_demo_name(rules), "Demo", file), is_demo=True)
+
+    def saved(self, number: int, current: Sitting | None) -> Opened:
+        """Its table comes from its own first event, and never from a file that its key names."""
+        saved = self._store.game(number)
+        key, name = saved.table_key, saved.name or "Saved game"
+        is_demo = origin_of(key) == _demo_name(saved.rules)
+        if current and current.game.key == key:
+            name, file = current.name, current.game.file
+        else:
+            document = Record(self._store.events(number)).facts["table"]["document"]
+            name, file = "Demo" if is_demo else name, table_from_document(document, name=name)
+        game = Game(self._store, self._clock, number, key, file)
+        self._store.choose(number)
+        if not is_demo:
+            self._store.set_setting(_LAST, {"key": key})
+        return Opened(Sitting(name, game, self._clock), is_demo=is_demo)
+
+    def next_game(self, old: Sitting, action_id: str) -> Opened:
+        # With the ids that the running tracker already uses.
+        file = replace(old.game.file, table=old.game.table)
+        first = () if old.demo else old.terrain_by_hand()
+        game = Game.begin(self._store, self._clock, old.game.key, old.name, file, first, action_id)
+        return Opened(Sitting(old.name, game, self._clock), is_new=True, is_demo=old.demo is not None)
+
+    def _latest(self, origin: str, name: str, file: TableFile) -> Opened:
+        store, clock, key, notice = self._store, self._clock, table_key(origin, file), None
+        if (number := store.latest_game(key)) is not None:
+            try:
+                return Opened(Sitting(name, Game(store, clock, number, key, file), clock))
+            except DamagedGameError as error:
+                notice = f"This is a new game. {error}"
+        return Opened(Sitting(name, Game.begin(store, clock, key, name, file), clock, notice), is_new=True)
+
+
+def path_of(game: Game) -> Path | None:
+    """The file that its table was read from. An upload and an imported game have none."""
+    origin, rules = origin_of(game.key), game.table.rules
+    if origin == _demo_name(rules):
+        return demo_table_paths().get(rules)
+    return Path(origin.removeprefix(_FILE)) if origin.startswith(_FILE) else None
+
+
+def _demo_name(rules: str) -> str:
+    return f"demo:{rules}"

@@ -1,0 +1,111 @@
+// "Connect a phone": lets the network in, and shows the codes that carry its secrets.
+
+import { get, send } from "../api/client.js";
+import { openDialog } from "../ui/dialog.js";
+import { button, html, region } from "../ui/dom.js";
+import { qrCode } from "./code.js";
+import { cures } from "./help.js";
+
+/** The laptop may join a hotspot while the dialog is open, and its address then changes. */
+const REFRESH_MS = 1500;
+
+document.head.append(html("link", { rel: "stylesheet", href: new URL("phones.css", import.meta.url) }));
+
+export function openPhones() {
+  const choice = { who: "players", address: 0 };
+  const [invitation, controls] = [0, 1].map(() => html("div", { class: "stack", tabindex: -1 }));
+  const status = html("p", { class: "tally", role: "status" }, "Letting phones in…");
+  const problem = html("p", { class: "caution", role: "alert" });
+  const advice = html("ul", { class: "stack" });
+  const help = html("details", { hidden: true }, html("summary", {}, "The phone can't connect"), advice);
+  const dialog = openDialog("Connect a phone", invitation, status, problem, help, controls);
+  dialog.classList.add("phones");
+  const [drawInvitation, drawControls, drawAdvice, drawStatus] = [invitation, controls, advice, status].map(
+    region,
+  );
+  let latest;
+  let asked = 0;
+
+  function draw() {
+    const { open, connected, system, players } = latest;
+    if (!latest.master.length) choice.who = "players";
+    drawInvitation([players, latest.master, choice], () => open && invite(latest, choice, choose));
+    drawControls([open, latest.players_view], () => switches(latest, change));
+    drawAdvice(players[0], () => open && cures(system, players[0].link));
+    drawStatus([open, connected], () => tally(open, connected));
+    help.hidden = !open;
+  }
+
+  function choose(changed) {
+    Object.assign(choice, changed);
+    draw();
+  }
+
+  async function show(request) {
+    const mine = ++asked;
+    const answer = await request;
+    if (mine !== asked) return;
+    latest = answer;
+    draw();
+  }
+
+  let changing = 0;
+  async function change(method, path) {
+    problem.textContent = "";
+    changing += 1;
+    await show(send(method, path)).catch((error) => {
+      problem.textContent = error.message;
+    });
+    changing -= 1;
+  }
+
+  // The dashboard already says when the server is gone.
+  const timer = setInterval(() => changing || show(get("/phones")).catch(() => {}), REFRESH_MS);
+  dialog.addEventListener("close", () => clearInterval(timer));
+  change("PUT", "/phones");
+}
+
+function invite(phones, { who, address }, choose) {
+  const invitations = phones[who];
+  const { link, code } = invitations[address % invitations.length];
+  const tab = (name, label) =>
+    button(label, () => choose({ who: name }), {
+      class: "wide",
+      "aria-pressed": String(who === name),
+      "data-key": name,
+    });
+  const another = () => choose({ address: address + 1 });
+  return [
+    phones.master.length > 0 &&
+      html("div", { class: "row" }, tab("players", "Players"), tab("master", "Game master")),
+    who === "master"
+      ? html("p", { class: "caution" }, "This code shows the hidden units. Let only the game master scan it.")
+      : html("p", {}, "Scan this with a phone on the same Wi-Fi. It can then play, and send photos."),
+    qrCode(code, who === "master" ? "The game master's QR code" : "The players' QR code"),
+    html("p", { class: "link" }, html("code", {}, link)),
+    invitations.length > 1 &&
+      button("Try this laptop's other address", another, { class: "quiet", "data-key": "address" }),
+  ];
+}
+
+function tally(open, connected) {
+  if (!open) return "Phones are shut out. Only this laptop can see the table.";
+  if (!connected) return "Waiting for a phone…";
+  return connected === 1 ? "1 phone is connected." : `${connected} phones are connected.`;
+}
+
+function switches({ open, players_view: playersView }, change) {
+  if (!open) {
+    return button("Let phones in", () => change("PUT", "/phones"), { class: "primary", "data-key": "door" });
+  }
+  if (playersView) return null;
+  return [
+    html(
+      "div",
+      { class: "row" },
+      button("Replace the codes", () => change("POST", "/phones/secrets"), { class: "wide" }),
+      button("Shut phones out", () => change("DELETE", "/phones"), { class: "wide", "data-key": "door" }),
+    ),
+    html("p", { class: "faint" }, "Whoever has a code sees the camera. New codes make every phone scan again."),
+  ];
+}

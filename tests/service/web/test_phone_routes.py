@@ -1,0 +1,90 @@
+"""Letting phones in. The phones' own server listens on loopback here, and nowhere else."""
+
+import socket
+from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+
+from tablesight.service.web import network
+from tablesight.service.web.server import LOOPBACK, PhoneEntrance, listen
+from tests.service.web.walking import phone
+
+
+@pytest.fixture
+def addresses(monkeypatch):
+    found = ["127.0.0.1", "172.17.0.1", "192.168.1.20"]
+    monkeypatch.setattr(network, "_addresses", lambda: found)
+    return found
+
+
+@pytest.fixture
+def door_of(addresses):
+    first, entrances = listen(0, lan=False), []
+
+    def fit(table):
+        for entrance in entrances:
+            entrance.shut()
+        door = table.app.extensions["tablesight"].door
+        door.entrance = PhoneEntrance(table.app, first, LOOPBACK)
+        entrances.append(door.entrance)
+        door.reopen()
+        return door
+
+    yield fit
+    for entrance in entrances:
+        entrance.shut()
+    first.stop()
+
+
+def link_of(response):
+    link = urlsplit(response.json["players"][0]["link"])
+    return link, link.query.removeprefix("secret=")
+
+
+def test_phones_are_let_in_and_shut_out_while_the_server_runs(evening, door_of, addresses):
+    table = evening()
+    door_of(table)
+    assert (table.get("/phones")["open"], table.state["laptop"]) == (False, {"link": None})
+    link, secret = link_of(table.client.put("/api/v1/phones"))
+    assert (link.hostname, table.state["laptop"]["link"]) == ("192.168.1.20", link.geturl())
+    with build_opener(ProxyHandler({})).open(f"http://{LOOPBACK}:{link.port}/api/v1/state") as reply:
+        assert reply.status == 200
+
+    player = phone(table, secret)
+    assert player.get("/", base_url="http://10.0.0.5").status_code == 403
+    addresses.append("10.0.0.5")
+    assert player.get("/", base_url="http://10.0.0.5").status_code == 200
+    with player.get("/api/v1/events") as stream:
+        assert table.get("/phones")["connected"] == 1
+        assert table.client.delete("/api/v1/phones").json["players"] == []
+        assert len(list(stream.response)) <= 1
+    assert player.get("/api/v1/state").status_code == 403
+    with pytest.raises(ConnectionRefusedError):
+        socket.create_connection((LOOPBACK, link.port))
+
+
+def test_a_replaced_secret_opens_nothing_and_ends_its_streams(evening, door_of):
+    table = evening()
+    door_of(table)
+    old = phone(table, link_of(table.client.put("/api/v1/phones"))[1])
+    with old.get("/api/v1/events") as stream:
+        next(stream.response)
+        new = phone(table, link_of(table.client.post("/api/v1/phones/secrets"))[1])
+        assert list(stream.response) == []
+    assert [each.get("/api/v1/state").status_code for each in (old, new)] == [401, 200]
+
+
+def test_a_restart_keeps_phones_in_for_the_evening_and_no_longer(evening, door_of):
+    table = evening()
+    door_of(table)
+    _, secret = link_of(table.client.put("/api/v1/phones"))
+    for hours, status in [(3, 200), (24, 403)]:
+        table.now += hours * 3600
+        table.restart()
+        door_of(table)
+        assert phone(table, secret).get("/api/v1/state").status_code == status
+    table.client.put("/api/v1/phones")
+    table.client.delete("/api/v1/phones")
+    table.restart()
+    assert door_of(table).lan is None
