@@ -89,6 +89,14 @@ def test_each_faction_has_a_ready_army_of_48_points_and_they_can_share_a_table()
     assert len({trait for unit in presets.units for trait in unit.get("traits", ())}) == 9
 
 
+def test_the_sheets_give_the_points_left_and_explain_the_traits_in_play():
+    game = deploying(red("A", 2, 5, 6, "elite"), red("B", 2, 8), blue("C", 46), Red="digitals")
+    game.act({"type": "remove", "piece": "u2"})
+    armies, traits = RULES.sheets(game.board)
+    assert armies.rows[0] == ["Red", "9 of 15", "Digitals: +2 move and +2 range"]
+    assert [row[0] for row in traits.rows] == ["Elite"]
+
+
 def test_the_demos_armies_are_legal():
     sides = RULES.army(read_table_file(demo_table_path("ortus-novae")).table).sides
     assert [(side.cost, side.problems) for side in sides] == [(48, [])] * 2

@@ -86,7 +86,7 @@ class TestHsu:
         assert (game.out, game.badges("u2")) == ([], ["pinned next"])
         game.take("Next turn")
         game.take("Blue goes first")
-        assert (game.headline.waiting, game.badges("u3")) == (["u1", "u4"], ["pinned"])
+        assert (game.headline.waiting, game.badges("u3")) == (["u4", "u1"], ["pinned"])
         assert game.move("u2", 22, 10).text == "B moves 2.00 in of 0, but it is pinned."
         game.take("Next turn")
         assert game.badges("u3") == []
@@ -123,7 +123,7 @@ class TestArtillery:
 
     def test_its_die_goes_to_the_next_attack_instead_of_its_own_fire(self):
         game = self.linked()
-        assert (game.headline.waiting, game.badges("u1")) == (["u1", "u2"], ["linked"])
+        assert (game.headline.waiting, game.badges("u1")) == (["u2", "u1"], ["linked"])
         assert [line.style for line in game.rules.overlays(game.board)] == ["link"]
         assert game.attack("u1", "u2", [1, 4, 6]).details["sum"] == "d6 1, artillery d8 4, against d6 6: miss"
 
@@ -233,3 +233,9 @@ class TestCarrier:
         game.take("Pick up Scout", "u1")
         game.attack("u2", "u1", result="hit")
         assert [unit.piece.name for unit in game.board.units] == ["B", "Scout"]
+
+    def test_a_rider_is_a_casualty_only_once_it_dies_aboard(self):
+        game = self.carrying(red("Scout", 9, 10, 4))
+        game.take("Units aboard", "u1", aboard=0)
+        assert game.take("Pick up Scout", "u1").effects["out/u3"] == "aboard"
+        assert game.attack("u2", "u1", result="hit").effects["out/u3"] is True

@@ -2,6 +2,7 @@ import pytest
 
 from tablesight.errors import BadInputError
 from tablesight.rules.board import RefusedError
+from tablesight.rules.moving import movement_of
 from tests.rules.ortus_novae.games import RESERVE, Game, blue, deploying, fighting, moving, red, table
 
 FOUR = red("A", 10), blue("B", 17, facing=180), red("C", 10, 20), blue("D", 17, 20, facing=180)
@@ -122,6 +123,13 @@ class TestPhases:
         game.take("Hold fire with the rest")
         assert game.headline.text == "End of turn: roll initiative for turn 2"
         assert game.take("Roll initiative", dice=[1, 2]).text == "Turn 2 begins. Blue has the initiative."
+
+    def test_without_premeasuring_the_waiting_list_gives_no_range_away(self):
+        assert fighting(*APART, house={"premeasure": False}).headline.waiting == ["u1", "u2"]
+
+    def test_a_unit_that_has_passed_shows_no_reach_in_combat(self):
+        game = fighting(red("A", 10), blue("B", 15), red("C", 10, 25))
+        assert movement_of(game.board, game.rules, "u3").reach() == []
 
     def test_an_attack_ends_the_movement_phase(self):
         game = moving(*FOUR)

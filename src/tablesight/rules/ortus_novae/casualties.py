@@ -25,8 +25,9 @@ def destroy(draft: Draft, unit: Piece, place: Place | None) -> None:
         return
     dead = math.ceil(hold.count / 2)
     # Those without a model die first, which leaves the players their own.
-    riders = [draft.board.piece(id_) for id_ in hold.riders[max(dead - hold.unseen, 0) :]]
-    draft.apply({hold_of(unit.id): asdict(Hold(0))})
+    lost = hold.riders[: max(dead - hold.unseen, 0)]
+    riders = [draft.board.piece(id_) for id_ in hold.riders if id_ not in lost]
+    draft.apply({hold_of(unit.id): asdict(Hold(0)), **{facts.out(id_): True for id_ in lost}})
     for rider in riders:
         arrive(draft, rider, around(place))
     for _ in range(hold.unseen - dead):

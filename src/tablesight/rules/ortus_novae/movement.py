@@ -14,7 +14,7 @@ from tablesight.rules.answers import Area, Overlay
 from tablesight.rules.board import Board
 from tablesight.rules.movement import Move, Movement, OpenMovement
 from tablesight.rules.ortus_novae import units
-from tablesight.rules.ortus_novae.turn import go_of
+from tablesight.rules.ortus_novae.turn import Turn, go_of
 from tablesight.rules.ortus_novae.units import Figures
 from tablesight.rules.words import figure
 from tablesight.tabletop.distance import within
@@ -42,6 +42,10 @@ def movement(board: Board, unit: Standing) -> Movement:
         least=figures.least_move if is_first else 0.0,
         pinned=pinned,
         below=others if flying else [],
+        idle=go is not None
+        and begun is None
+        and "thrusters" not in figures.traits
+        and Turn(board).phase == "combat",
     )
 
 
@@ -53,6 +57,8 @@ class _Driving:
     pinned: bool
     below: Sequence[Standing]
     """The units that a flyer passes over, but can't land on."""
+    idle: bool
+    """It has passed and the fighting has begun, so its reach would only clutter the map."""
 
     facing_matters = True
 
@@ -76,7 +82,7 @@ class _Driving:
         if self.least and move.legal is not False:
             enough = within(self.least, move.error, _length(move))
             if enough == "out":
-                return replace(move, legal=False, fault=f"but thrusters must cover {figure(self.least)}")
+                return replace(move, legal=False, fault=f"short of its {figure(self.least)}")
             if enough == "close":
                 return replace(move, legal=None)
         return move
@@ -100,7 +106,7 @@ class _Driving:
         )
 
     def reach(self) -> list[Overlay]:
-        if not self.allowance:
+        if not self.allowance or self.idle:
             return []
         start = self.plain.mover.place
         area = self._reach(self.allowance, _QUARTER_TURN)

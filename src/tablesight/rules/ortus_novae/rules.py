@@ -77,7 +77,7 @@ class OrtusNovae(RuleSet):
         return showing.badges(board, piece) if piece.kind == "unit" else []
 
     def sheets(self, board: Board) -> list[Sheet]:
-        return [showing.armies_sheet(board)]
+        return showing.sheets(board)
 
     def follow_up(self, board: Board, outcome: Outcome) -> Outcome:
         return follow_up(self, board, outcome)

@@ -22,6 +22,17 @@ _ABILITIES = {
     "aesinjur": "one re-roll a turn",
     "genetinks": "takes a trait from each unit that it destroys",
 }
+_TRAITS = {
+    "flying": "+1 to move, range and rolls. Passes over everything.",
+    "thrusters": "Must keep moving. May move again instead of attacking.",
+    "boomer": "Faster, with no gun. Detonates: +3 against all under the template.",
+    "elite": "Takes two hits. Until the first, keeps the higher of two dice.",
+    "hsu": "Double range. Its template does no damage, and pins for the next turn.",
+    "artillery": "Instead of firing, adds its die to a friend's next roll.",
+    "tactician": "Instead of firing, adds its die to the next initiative.",
+    "lightning": "After a kill, may leap to an enemy beside the victim.",
+    "carrier": "Instead of firing, sets down a d4. Picks up a touching d4 for free.",
+}
 
 
 def headline(turn: Turn) -> Headline:
@@ -38,7 +49,8 @@ def headline(turn: Turn) -> Headline:
     if turn.phase == "end":
         return _end(turn)
     verb = "move" if turn.phase == "movement" else "attack"
-    return Headline(f"{turn.phase.capitalize()}: {turn.side} to {verb}", [unit.id for unit in turn.waiting])
+    waiting = sorted(turn.waiting, key=lambda unit: unit.side != turn.side)
+    return Headline(f"{turn.phase.capitalize()}: {turn.side} to {verb}", [unit.id for unit in waiting])
 
 
 def _deployment(board: Board) -> Headline:
@@ -110,7 +122,13 @@ def overlays(turn: Turn) -> list[Overlay]:
     return drawn
 
 
-def armies_sheet(board: Board) -> Sheet:
+def sheets(board: Board) -> list[Sheet]:
+    held = {trait for unit in board.units for trait in units.traits_of(board, unit.piece)}
+    rows = [[spelt(trait), effect] for trait, effect in _TRAITS.items() if trait in held]
+    return [_armies(board), *([Sheet("Traits in play", ["Trait", "Effect"], rows)] if rows else [])]
+
+
+def _armies(board: Board) -> Sheet:
     rows = []
     for side in (each.name for each in board.table.sides):
         faction = units.faction_of(board.table, side) or ""

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from tablesight.rules import facts
 from tablesight.rules.board import Board
+from tablesight.rules.declaring import is_blind
 from tablesight.rules.ortus_novae import units
 from tablesight.rules.ortus_novae.edges import seating
 from tablesight.rules.ortus_novae.holds import Hold
@@ -155,7 +156,8 @@ class Turn:
     def _has_a_use(self, unit: Standing) -> bool:
         board, figures = self.board, Figures.of(self.board, unit.piece)
         flies_on = "thrusters" in figures.traits and units.pinned(unit.piece.id) not in board.facts
-        if flies_on or "tactician" in figures.traits or Hold.of(board, unit.piece).count:
+        # Without pre-measuring, leaving a unit out would give away that nothing is in its range.
+        if is_blind(board) or flies_on or "tactician" in figures.traits or Hold.of(board, unit.piece).count:
             return True
         enemies = [enemy for enemy in self._playing if enemy.piece.side != unit.piece.side]
         if figures.range is None:
