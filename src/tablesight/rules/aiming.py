@@ -52,6 +52,11 @@ class Aim:
         return self.ruled_sight is None and (self.measured_sight.close or bool(self.lost_terrain))
 
     @property
+    def counted(self) -> str | None:
+        """The distance in words, such as "5 squares", in a game that counts it and doesn't measure it."""
+        return None
+
+    @property
     def in_range(self) -> bool | None:
         return None if self.range == "close" else self.range == "in"
 

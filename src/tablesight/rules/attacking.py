@@ -9,6 +9,7 @@ from tablesight.rules.action import Action
 from tablesight.rules.aiming import Aim, Seen, Target, recorded_places, standing_ruling
 from tablesight.rules.answers import Offer
 from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.declaring import UNDECLARED, may_measure
 from tablesight.rules.dice import Cup
 from tablesight.rules.record import Outcome
 from tablesight.rules.words import inches, listed
@@ -57,6 +58,10 @@ class Attack(Aimed):
 
     def allowed(self, board: Board, rules: "RuleSet") -> Target:
         target = self.verdict(board, rules)
+        refused = self.sight not in (None, target.aim.sight) or not (target.legal or self.anyway)
+        # The reason would give the distance away, with nothing in the log.
+        if refused and not may_measure(board, self.unit, self.target):
+            raise RefusedError(UNDECLARED)
         if self.sight not in (None, target.aim.sight):
             raise RefusedError(f"Sight has changed: {target.aim.why}. Check it and roll again.")
         if not target.legal and not self.anyway:

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from tablesight.errors import BadInputError
@@ -232,3 +234,10 @@ def test_random_play_ends_and_replays(seed):
     playing.random.seed(seed)
     playing.play_at_random()
     assert playing.replayed() == playing.board.facts
+
+
+def test_the_manuals_table_plays():
+    manual = (Path(__file__).parents[3] / "docs/games/measure.md").read_text(encoding="utf-8")
+    assert rows(Playing(manual.split("```")[1].removeprefix("toml")), "Objectives") == [
+        ["Relic", "Nobody", ""]
+    ]

@@ -181,6 +181,7 @@ def test_without_premeasuring_distances_appear_once_the_target_is_declared(begin
     for path in ("/dispute", "/dispute/picture", "/distance"):
         assert ask(table, path).status_code == ask(table, path, b="20,10").status_code == 409
     assert post(table).status_code == 409
+    assert "Declare" in table.send({"type": "attack", "unit": "u1", "target": "u2"}).json["error"]
     target = table.target()
     assert (target["distance"], target["range"], target["overlays"]) == (None, None, [])
     assert table.take(target["offers"][0])["text"] == "A declares B as its target."

@@ -68,13 +68,14 @@ class Case:
 
     @property
     def reading(self) -> str:
-        return measured(self.gap.distance, self.gap.error)
+        counted = self.aim.counted if self.aim and not self.by_limit else None
+        return counted or measured(self.gap.distance, self.gap.error)
 
     @property
     def measures(self) -> str:
         """What `reading` is of."""
         if self.is_own_move:
-            return "along its route" if self.move and self.move.cost is not None else "in a straight line"
+            return "along its route" if self.move and _is_measured(self.move) else "in a straight line"
         return f"from {_name(self.a)} to {_name(self.b)}"
 
     @property
@@ -124,7 +125,8 @@ def hear(
     first, second = _standing(board, a), _standing(board, b)
     if first.piece.kind == "terrain" and isinstance(b, str):
         first, second = second, first
-    case = Case(then, first, second, gap(first, second, with_height=board.table.distance == "3d"), ())
+    between = gap(first, second, with_height=board.table.distance == "3d")
+    case = Case(then, first, second, between, ())
     if first.piece.id and first.piece.kind == "unit":
         chosen = rules.weapon(board, first.piece, weapon)
         if isinstance(b, str) and second.piece.kind == "unit":
@@ -135,9 +137,9 @@ def hear(
             case = _move_there(case, rules)
     if limit is None:
         return case
-    held = limit_on(case.gap, limit, second.piece.name if second.piece.id else "The spot")
+    held = limit_on(between, limit, second.piece.name if second.piece.id else "The spot")
     rest = (each for each in case.findings if each.topic != "range")
-    return replace(case, findings=(held, *rest), by_limit=True)
+    return replace(case, gap=between, findings=(held, *rest), by_limit=True)
 
 
 def _attack(case: Case, rules: RuleSet, weapon: Weapon) -> Case:
@@ -166,9 +168,14 @@ def _own_move(then: Then, unit: End) -> Case:
         )
     start, move = Standing(standing.piece, begun.start), begun.verdict
     between = gap(spot(begun.start), spot(standing.place))
-    if move.cost is not None:
+    if move.cost is not None and _is_measured(move):
         between = replace(between, distance=move.cost, error=move.error)
     return Case(then, start, standing, between, (move_of(standing.piece.name, move, made=True),), move=move)
+
+
+def _is_measured(move: Move) -> bool:
+    """A move in words of its own may be counted in squares."""
+    return move.cost is not None and not move.said
 
 
 def _check_declared(now: Board, then: Board, a: End, b: End) -> None:

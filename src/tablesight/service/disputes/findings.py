@@ -56,7 +56,7 @@ def range_of(aim: Aim, *, named: bool) -> Finding | None:
     detail = _margin(aim.gap, aim.weapon.range, "range")
     if aim.ruled_range:
         detail += f" The players have called it {phrases[aim.ruled_range]}."
-    return Finding(
+    finding = Finding(
         "range",
         f"{aim.target.name} is",
         phrases,
@@ -68,6 +68,8 @@ def range_of(aim: Aim, *, named: bool) -> Finding | None:
         aim.weapon.range,
         aim.inclusive,
     )
+    # Squares are counted, so a tape has nothing to say.
+    return replace(finding, detail=f"By the rules: {aim.why}.", limit=None) if aim.counted else finding
 
 
 def limit_on(gap: Gap, limit: float, name: str) -> Finding:

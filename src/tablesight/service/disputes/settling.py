@@ -141,8 +141,10 @@ class Settle(Action):
         calls = {case.aim.weapon.name: call}
         if tape is not None:
             # One reading settles every weapon.
-            limits = {each.name: each.range for each in rules.weapons(board, unit)}
-            calls = {n: _by_tape(tape, at, finding.inclusive) for n, at in limits.items() if at is not None}
+            ends = board.unit(unit.id), [board.unit(case.b.piece.id)]
+            aims = (rules.judge(board, *ends, each)[0].aim for each in rules.weapons(board, unit))
+            limits = ((aim.weapon.name, aim.weapon.range, aim.inclusive) for aim in aims)
+            calls = {name: _by_tape(tape, at, inclusive) for name, at, inclusive in limits if at is not None}
         effects: dict[str, Any] = {}
         for weapon, word in calls.items():
             keys = {"unit": unit.id, "target": case.b.piece.id, "weapon": weapon, finding.topic: word}

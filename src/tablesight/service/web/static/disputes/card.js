@@ -27,9 +27,16 @@ function show(state, entries, { a, b, weapon, slop, before }) {
   let settled = null;
   const choices = html("div", { class: "dispute-choices", tabindex: -1 });
   const words = html("div", { class: "stack", "aria-live": "polite", tabindex: -1 });
-  const pictures = html("div", { class: "stack" });
+  const ways = html("div", { class: "stack", "aria-live": "polite", tabindex: -1 });
+  const pictures = html("div", { class: "dispute-column" });
   const trouble = html("div", { role: "alert" });
-  const left = html("div", { class: "stack" }, choices, words, trouble);
+  const left = html(
+    "div",
+    { class: "dispute-column" },
+    choices,
+    words,
+    html("div", { class: "stack dispute-last-word" }, trouble, ways),
+  );
   const dialog = openDialog("Dispute", html("div", { class: "dispute-columns" }, left, pictures));
   dialog.classList.add("dispute");
   const inTurn = newestOnly();
@@ -51,8 +58,9 @@ function show(state, entries, { a, b, weapon, slop, before }) {
     if (sent !== question) return;
     fill(choices, pickers(state, entries, question, card, change));
     fill(pictures, card && evidence(card, question));
-    if (card) fill(words, ruling(card), outcome(card));
-    else if (error) fill(words, caution(error.message), declaring(error));
+    fill(ways, card ? outcome(card) : error && declaring(error));
+    if (card) fill(words, ruling(card));
+    else if (error) fill(words, caution(error.message));
     else
       fill(words, html("p", { class: "faint" }, "Choose two pieces. For a spot, use the tape on the map."));
   }
@@ -98,7 +106,10 @@ function show(state, entries, { a, b, weapon, slop, before }) {
       () => null,
       (failure) => failure,
     );
-    if (error) fill(trouble, caution(error.message));
+    if (error) {
+      fill(trouble, caution(error.message));
+      trouble.scrollIntoView({ block: "nearest" });
+    }
     if (!error || error.status === 409) refresh();
   }
 
