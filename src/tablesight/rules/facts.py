@@ -7,7 +7,7 @@
 | `turn` | The turn's number, once the game has started |
 | `place/ID` | Where the game has a piece, and whether the camera or a hand put it there |
 | `seen/ID` | The camera's place for it that the game has already taken account of |
-| `out/ID` | True for a casualty, or for terrain taken off the list |
+| `out/ID` | True for a casualty or terrain taken off the list; a word for a unit that left alive |
 | `made/ID` | A piece that the rules added in mid-game |
 | `hidden/ID` | True for a unit that the game master has hidden from the players |
 | `kept/...` | Anything that outlives the game: each new game of these rules starts with a copy |
