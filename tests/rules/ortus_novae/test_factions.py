@@ -93,6 +93,7 @@ class TestAesinjur:
         game = self.duel()
         game.attack("u2", "u1", [4, 2])
         assert (game.out, game.labels()[:2]) == ([], ["Re-roll the d6's 2 (33%)", "Let it stand"])
+        assert game.headline.text == "Combat: Red may re-roll"
         game.take("Re-roll", dice=[5])
         assert (game.out, game.questions) == ([], [])
 
@@ -113,6 +114,11 @@ class TestAesinjur:
         game.attack("u2", "u1", [4, 2])
         with pytest.raises(RefusedError, match="A is destroyed unless Red re-rolls"):
             game.attack("u1", "u2")
+
+    def test_an_elite_that_lets_a_hit_stand_by_firing_back_rolls_one_die(self):
+        game = self.duel("elite")
+        game.attack("u2", "u1", [4, 2, 2])
+        assert game.attack("u1", "u2", [6, 1]).details["sum"] == "d6 6, against d6 1: hit"
 
     def test_against_itself_each_side_has_its_own(self):
         game = self.duel(Blue="aesinjur")

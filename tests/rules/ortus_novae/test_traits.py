@@ -174,6 +174,7 @@ class TestLightning:
 
     def test_it_leaps_an_inch_from_each_victim_ignoring_range_and_cover(self):
         game = self.struck()
+        assert game.headline.text == "Combat: Red to finish its attack"
         assert game.take("Leap to C", dice=[3, 3]).details["sum"] == "d6 3, against d6 3: hit"
         game.take("It hit D")
         assert (game.out, game.questions) == (["B", "C", "D"], [])
@@ -227,6 +228,15 @@ class TestCarrier:
         assert (first, len(game.board.units), game.over) == ((10, 10), 3, False)
         assert 0.48 < math.dist(first, second) < 0.7
 
+    def test_a_rider_with_thrusters_may_use_them_in_the_turn_that_it_is_set_down(self):
+        game = moving(red("Bus", 10, 10, 3, "carrier"), blue("B", 15), red("Jet", 9, 10, 4, "thrusters"))
+        game.take("Units aboard", "u1", aboard=0)
+        game.take("Pick up Jet", "u1")
+        game.stay()
+        game.take("Set down Jet", "u1", at=[12, 10])
+        game.take("Hold fire", "u2")
+        assert game.move("u3", 13.2, 10).text.endswith("of 4. It uses its thrusters instead of attacking.")
+
     def test_a_rider_with_a_model_outlives_one_without(self):
         game = self.carrying(red("Scout", 9, 10, 4))
         game.take("Units aboard", "u1", aboard=1)
@@ -237,5 +247,5 @@ class TestCarrier:
     def test_a_rider_is_a_casualty_only_once_it_dies_aboard(self):
         game = self.carrying(red("Scout", 9, 10, 4))
         game.take("Units aboard", "u1", aboard=0)
-        assert game.take("Pick up Scout", "u1").effects["out/u3"] == "aboard"
+        assert game.take("Pick up Scout", "u1").details["unharmed"] == ["u3"]
         assert game.attack("u2", "u1", result="hit").effects["out/u3"] is True

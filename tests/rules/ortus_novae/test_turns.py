@@ -160,6 +160,21 @@ class TestTurnsWithNoTap:
         game.move(unit, x, 10)
         assert game.board.turn == 1
 
+    @pytest.mark.parametrize(
+        ("factions", "then", "turn"),
+        [({}, "Turn 2 begins.", 2), ({"Red": "vns"}, "It is the VNS's extra move.", 1)],
+    )
+    def test_players_who_fight_among_themselves_just_move_on(self, factions, then, turn):
+        game = moving(red("A", 10), blue("B", 20, 13), **factions)
+        game.move("u1", 15, 10)
+        game.move("u2", 21, 13)
+        assert game.headline.text == "Combat: Red to attack"
+        text = game.move("u1", 20, 10).text
+        assert text == f"A moves 5.00 in of 6. Those yet to attack held their fire. {then}"
+        assert (game.board.turn, "Combat" in game.headline.text) == (turn, False)
+        game.undo()
+        assert (game.headline.waiting, game.board.unit("u1").place.x) == (["u1", "u2"], 15)
+
     def test_that_move_is_judged_by_the_new_turns_pins(self):
         game = self.ended()
         game.take("Pinned next turn", "u1")
@@ -172,6 +187,12 @@ class TestOutOfOrder:
         game.move("u2", 16, 10)
         assert game.move("u2", 15, 10).text == "B moves 2.00 in of 6. Out of order: it was Red's go."
         assert game.headline.text == "Movement: Red to move"
+
+    def test_an_adjustment_after_the_first_shot_is_noted(self):
+        game = moving(*FOUR)
+        game.move("u1", 13, 10)
+        game.attack("u1", "u2", [1, 2])
+        assert game.move("u1", 12, 10).text == "A moves 2.00 in of 6. It was adjusted after combat began."
 
     def test_attacks_and_late_moves_are_noted_and_take_effect(self):
         game = fighting(red("A", 10), blue("B", 15), red("C", 15, 14), red("E", 15, 6))

@@ -8,12 +8,13 @@ from tablesight.rules.aiming import Aim, Weapon, take_aim
 from tablesight.rules.answers import Overlay
 from tablesight.rules.board import Board
 from tablesight.rules.ortus_novae import template, units
-from tablesight.rules.ortus_novae.contest import Contest
+from tablesight.rules.ortus_novae.contest import Contest, settle
+from tablesight.rules.ortus_novae.draft import Draft
 from tablesight.rules.ortus_novae.odds import chance_to_hit
 from tablesight.rules.ortus_novae.steps import Step
 from tablesight.rules.ortus_novae.template import RADIUS, touched
 from tablesight.rules.ortus_novae.units import Figures
-from tablesight.rules.words import listed
+from tablesight.rules.words import figure, listed
 from tablesight.tabletop.distance import gap, spot, within
 from tablesight.tabletop.pieces import Piece, Standing
 from tablesight.tabletop.places import Place
@@ -66,6 +67,10 @@ def contest_for(board: Board, aim: Aim) -> Contest | None:
     ends = aim.unit.id, aim.target.id
     if aim.weapon.name == TEMPLATE:
         return None
+    # A new attack lets a held roll stand, which may cost an elite its second die.
+    draft = Draft(board)
+    settle(draft)
+    board = draft.board
     if aim.weapon.name == BLAST:
         return Contest.of(board, Step("blast", *ends))
     between = () if aim.sight == "clear" else aim.measured_sight.in_the_way
@@ -101,6 +106,10 @@ def _centre_for(board: Board, shot: Shot, limit: float) -> Place:
 
 def _remarks(board: Board, shot: Shot) -> list[str]:
     remarks, contest = [], contest_for(board, shot)
+    if shot.weapon.name == TEMPLATE:
+        remarks.append(f"the template reaches {figure(RADIUS)} beyond its range, and pins without damage")
+    elif shot.weapon.name == BLAST:
+        remarks.append(f"{shot.unit.name} is destroyed too")
     if shot.centre and shot.sight != "clear":
         remarks.append("cover is no help against a template")
     if names := [board.piece(id_).name for id_ in also_touched(board, shot)]:

@@ -16,16 +16,16 @@ from tablesight.rules.ortus_novae.casualties import destroy
 from tablesight.rules.ortus_novae.contest import Result, queue, roll_on
 from tablesight.rules.ortus_novae.draft import Draft
 from tablesight.rules.ortus_novae.goes import spend_combat_go
-from tablesight.rules.ortus_novae.steps import Step, Throw
+from tablesight.rules.ortus_novae.steps import Step
 from tablesight.rules.ortus_novae.template import touched
 from tablesight.rules.ortus_novae.turn import go_of
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.words import inches, listed
 from tablesight.tabletop.distance import gap, spot, within
-from tablesight.tabletop.lengths import Length, Span
+from tablesight.tabletop.lengths import Length
 from tablesight.tabletop.pieces import Piece
-from tablesight.tabletop.places import Doubt, Place
+from tablesight.tabletop.places import Place
 from tablesight.tabletop.table import TEMPLATE_DIAMETER
 
 
@@ -37,8 +37,7 @@ class Fire(Attack):
         target = self.allowed(board, rules)
         shot, draft = target.aim, Draft(board)
         assert isinstance(shot, Shot)
-        note = spend_combat_go(draft, shot.unit)
-        _check_both_stand(board, draft, self.unit, self.target)
+        note = spend_combat_go(draft, shot.unit, shot.target)
         others, contest = also_touched(draft.board, shot), contest_for(board, shot)
         if contest is None:
             pin(draft, shot.unit, {self.target: True, **others})
@@ -57,13 +56,6 @@ class Fire(Attack):
         told = draft.outcome("attack", self.unit, self.target)
         outcome = self.outcome(target, told.text or "", dict(told.effects), None)
         return replace(outcome, pieces=told.pieces, details={**outcome.details, **told.details})
-
-
-def _check_both_stand(before: Board, draft: Draft, *ends: str) -> None:
-    for id_ in ends:
-        if draft.board.is_out(id_) and (throw := Throw.held(before)):
-            side = before.piece(throw.losing_unit).side
-            raise RefusedError(f"{draft.name(id_)} is destroyed unless {side} re-rolls. Answer that first.")
 
 
 def verdict_on(board: Board, shot: Shot) -> Target:
@@ -99,13 +91,12 @@ class PlaceTemplate(Action):
 
     unit: str
     at: tuple[Length, Length]
-    slop: Span = 0.0
 
     def depends_on(self) -> Iterable[str]:
         return facts.place_of(self.unit), go_of("fire", self.unit), go_of("fire-again", self.unit)
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
-        unit, centre = board.unit(self.unit), Place(*self.at, doubt=Doubt(self.slop))
+        unit, centre = board.unit(self.unit), Place(*self.at)
         weapon = weapon_of(board, unit.piece)
         if weapon.name != TEMPLATE or weapon.range is None:
             raise RefusedError(f"{unit.piece.name} has no template to place. Choose an HSU.")

@@ -243,7 +243,9 @@ def _leaps(board: Board, step: Step) -> Iterator[Offer]:
         doubt = ", too close to call" * (id_ in step.doubts)
         yield leap.offer(f"Leap to {name} ({float(contest.chance):.0%}{doubt})", contest.dice)
         for result, word in (("hit", "hit"), ("miss", "missed")):
-            yield leap.model_copy(update={"result": result}).offer(f"It {word} {name}", group="Own dice")
+            yield leap.model_copy(update={"result": result}).offer(
+                f"It {word} {name}", group="Say hit or miss"
+            )
 
 
 def _gifts(board: Board, step: Step) -> Iterator[Offer]:

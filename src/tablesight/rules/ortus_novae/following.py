@@ -67,7 +67,7 @@ def _after_move(rules: RuleSet, turn: Turn, unit: Piece, outcome: Outcome) -> Ou
     board, name = turn.board, facts.move_of(unit.id)
     begun = OpenMove.of(board, unit.id)
     goes = ((stage, turn.goes[stage].get(unit.id, {})) for stage in _MOVES)
-    stage, go = next(((s, go) for s, go in goes if begun and go.get("since") == begun.since), (None, None))
+    stage, go = next(((s, go) for s, go in goes if begun and go.get("since") == begun.since), (None, {}))
     if outcome.effects.get(name) is None:
         return (
             replace(outcome, effects={**outcome.effects, go_of(stage, unit.id): None}) if stage else outcome
@@ -76,8 +76,8 @@ def _after_move(rules: RuleSet, turn: Turn, unit: Piece, outcome: Outcome) -> Ou
     placement = outcome.effects.get(facts.place_of(unit.id))
     to = facts.load_place(placement) if placement else None
     if to is None or (stage and not _is_afresh(turn, unit, outcome, to)):
-        note = go.get("note") if go else None
-        return replace(outcome, text=f"{outcome.text} {note}") if note else outcome
+        late = "It was adjusted after combat began." if to and stage == "move" and turn.goes["fire"] else None
+        return replace(outcome, text=" ".join(filter(None, [outcome.text, go.get("note"), late])))
     assert placement
     if _is_arriving(board, unit, to):
         text = f"{unit.name} is set in its place."
@@ -86,15 +86,25 @@ def _after_move(rules: RuleSet, turn: Turn, unit: Piece, outcome: Outcome) -> Ou
     if stage:
         closed = replace(board, facts={key: value for key, value in board.facts.items() if key != name})
         outcome = moving.move(closed, rules, unit.id, to, placement["by"])
+        if turn.phase == "combat" and not _may_thrust(turn, unit):
+            return _past_combat(rules, turn, unit, outcome, to)
     return _new_move(rules, turn, unit, outcome, to)
 
 
+def _past_combat(rules: RuleSet, turn: Turn, unit: Piece, outcome: Outcome, to: Place) -> Outcome:
+    """The players have finished fighting without saying so, and are moving again."""
+    held = {go_of("fire", each.id): {"number": turn.next_number} for each in turn.waiting}
+    ended = Turn(replace(turn.board, facts={**turn.board.facts, **held}))
+    outcome = _new_move(rules, ended, unit, outcome, to, "Those yet to attack held their fire.")
+    return replace(outcome, effects={**held, **outcome.effects})
+
+
 def _is_afresh(turn: Turn, unit: Piece, outcome: Outcome, to: Place) -> bool:
-    """Whether a unit that could move again has done so, as no adjustment would explain."""
+    """Whether, with the movement phase over, a unit has gone further than any adjustment would explain."""
     begun = OpenMove.of(turn.board, unit.id)
     overlong = outcome.effects[facts.move_of(unit.id)]["verdict"]["legal"] is False
     far = math.dist(turn.board.unit(unit.id).place.xy, to.xy) >= _AFRESH
-    return bool(begun and not begun.too_far and overlong and far and _may_move_again(turn, unit))
+    return bool(begun and not begun.too_far and overlong and far and turn.phase in ("combat", "end"))
 
 
 def _is_arriving(board: Board, unit: Piece, to: Place) -> bool:
@@ -107,12 +117,16 @@ def _may_move_again(turn: Turn, unit: Piece) -> bool:
 
 
 def _may_thrust(turn: Turn, unit: Piece) -> bool:
-    ready = turn.phase == "combat" and unit.id in turn.goes["move"] and unit.id not in turn.goes["fire"]
+    moved = unit.id in turn.goes["move"] or units.arrived(unit.id) in turn.board.facts
+    ready = turn.phase == "combat" and moved and unit.id not in turn.goes["fire"]
     return ready and "thrusters" in units.traits_of(turn.board, unit)
 
 
-def _new_move(rules: RuleSet, turn: Turn, unit: Piece, outcome: Outcome, to: Place) -> Outcome:
+def _new_move(
+    rules: RuleSet, turn: Turn, unit: Piece, outcome: Outcome, to: Place, preface: str | None = None
+) -> Outcome:
     draft, made = Draft(turn.board), outcome.effects[facts.move_of(unit.id)]
+    draft.say(preface)
     stage: Stage = "move"
     if turn.phase == "end" and math.dist(facts.load_place(made["start"]).xy, to.xy) < _KNOCK:
         return outcome

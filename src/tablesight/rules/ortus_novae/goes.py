@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from tablesight.rules import facts
+from tablesight.rules.board import RefusedError
 from tablesight.rules.ortus_novae import units
 from tablesight.rules.ortus_novae.armies import side_cost
 from tablesight.rules.ortus_novae.contest import move_on
@@ -65,12 +66,14 @@ def fire_stage(turn: Turn, unit: Piece) -> Stage:
     return "fire-again" if has_acted and turn.may_go_again(unit, "fire-again") else "fire"
 
 
-def spend_combat_go(draft: Draft, unit: Piece) -> str | None:
+def spend_combat_go(draft: Draft, unit: Piece, *others: Piece) -> str | None:
     """Ends the last attack first. Returns what is to be noted, after the action's own sentence."""
     turn = Turn(draft.board)
     stage = fire_stage(turn, unit)
     note = out_of_order(turn, unit, stage)
     move_on(draft)
+    if doomed := next((each for each in (unit, *others) if draft.board.is_out(each.id)), None):
+        raise RefusedError(f"{doomed.name} is destroyed unless {doomed.side} re-rolls. Answer that first.")
     if draft.board.turn:
         draft.apply({go_of(stage, unit.id): {"number": turn.next_number}})
     return "It is the VNS's extra attack." if stage == "fire-again" else note

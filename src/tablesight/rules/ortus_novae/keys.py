@@ -21,22 +21,11 @@ def spelt(word: str) -> str:
     return word.upper() if word in _INITIALS else word.capitalize()
 
 
-def _lower(word: object) -> object:
-    return word.strip().casefold() if isinstance(word, str) else word
-
-
 class UnitKeys(Keys):
     die: Literal[2, 3, 4, 6, 8, 10, 12, 20, 30, 100] = Field(
         title="Die class", description="The die that it rolls. Also its move, range and cost, before traits."
     )
     traits: tuple[Trait, ...] = Field(default=(), description="Most traits add to its cost.")
-
-    @field_validator("traits", mode="before")
-    @classmethod
-    def _any_case(cls, traits: object) -> object:
-        if isinstance(traits, str):
-            return [_lower(traits)]
-        return list(map(_lower, traits)) if isinstance(traits, list | tuple) else traits
 
     @field_validator("traits")
     @classmethod
@@ -52,8 +41,6 @@ class SideKeys(Keys):
     edge: Edge | None = Field(
         default=None, description="Its edge on the map. Left out, it is the one that its units deploy at."
     )
-
-    _any_case = field_validator("faction", "edge", mode="before")(_lower)
 
 
 class GameKeys(Keys):

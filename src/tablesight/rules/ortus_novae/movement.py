@@ -35,7 +35,10 @@ def movement(board: Board, unit: Standing) -> Movement:
         unit, 0 if pinned else figures.move, [] if flying else solid, board.table.size, _QUARTER_TURN, False
     )
     go, begun = board.facts.get(go_of("move", id_)), board.facts.get(facts.move_of(id_))
-    is_first = go is None or (begun is not None and go.get("since") == begun["since"])
+    if go is None:
+        is_first = units.arrived(id_) not in board.facts
+    else:
+        is_first = begun is not None and go.get("since") == begun["since"]
     return _Driving(
         plain,
         whole_turns=units.house_rules(board.table).turning == "full",

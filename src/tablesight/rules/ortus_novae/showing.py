@@ -46,11 +46,15 @@ def headline(turn: Turn) -> Headline:
         return Headline(
             f"{listed(sides)} tie: roll again" if sides else "Roll initiative, or just start moving"
         )
+    waiting = [unit.id for unit in sorted(turn.waiting, key=lambda unit: unit.side != turn.side)]
+    if throw := Throw.held(board):
+        return Headline(f"Combat: {board.piece(throw.losing_unit).side} may re-roll", waiting)
+    if step := next((step for step in pending(board) if step.kind in (*CONTESTS, "chain")), None):
+        return Headline(f"Combat: {board.piece(step.unit).side} to finish its attack", waiting)
     if turn.phase == "end":
         return _end(turn)
     verb = "move" if turn.phase == "movement" else "attack"
-    waiting = sorted(turn.waiting, key=lambda unit: unit.side != turn.side)
-    return Headline(f"{turn.phase.capitalize()}: {turn.side} to {verb}", [unit.id for unit in waiting])
+    return Headline(f"{turn.phase.capitalize()}: {turn.side} to {verb}", waiting)
 
 
 def _deployment(board: Board) -> Headline:
@@ -63,8 +67,6 @@ def _deployment(board: Board) -> Headline:
 
 def _end(turn: Turn) -> Headline:
     board = turn.board
-    if Throw.held(board) or any(step.kind in (*CONTESTS, "chain") for step in pending(board)):
-        return Headline("Combat: finish the last attack")
     able = [unit.piece for unit in board.units if turn.may_go_again(unit.piece, "fire-again")]
     if not able:
         state = "End of turn" if turn.goes["fire"] else "Nobody is in range"

@@ -57,7 +57,7 @@ class Link(_Support):
         if "artillery" in traits:
             raise RefusedError("Artillery never links in a chain. Choose a unit that isn't artillery.")
         draft, name = Draft(board), units.links_to(self.to)
-        note = spend_combat_go(draft, gun.piece)
+        note = spend_combat_go(draft, gun.piece, friend.piece)
         draft.apply({name: list(dict.fromkeys([*board.facts.get(name, ()), self.unit]))})
         die = units.die_class(gun.piece)
         draft.say(f"{gun.piece.name} links to {friend.piece.name}, and adds a d{die} to its next roll.")
@@ -124,7 +124,7 @@ class PickUp(_Support):
         if not reached(carrier, [rider], _TOUCHING):
             text += f" They were {inches(gap(carrier, rider).distance)} apart, not touching."
         effects = {hold_of(self.unit): asdict(hold), facts.out(self.rider): "aboard"}
-        return Outcome("carry", effects, text, (self.unit, self.rider))
+        return Outcome("carry", effects, text, (self.unit, self.rider), {"unharmed": [self.rider]})
 
 
 def _why_not_aboard(board: Board, carrier: Piece, rider: Piece) -> str | None:
