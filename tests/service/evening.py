@@ -53,7 +53,7 @@ class Evening:
         if self.path.exists():
             self.referee.open_file(self.path)
         else:
-            self.referee.reopen_upload()
+            self.referee.reopen_table()
         self.app = create_app(self.referee, self._lan)
         self.client, self.snapshot = self.app.test_client(), Snapshot()
 

@@ -25,13 +25,10 @@ fetch = build_opener(ProxyHandler({})).open
 
 @contextmanager
 def serving(*args):
-    command = [
-        sys.executable,
-        "-c",
-        "from tablesight.service.cli import main; main()",
-        "serve",
-        "--no-browser",
-    ]
+    # So that even --lan listens on loopback only.
+    script = "from tablesight.service import cli; from tablesight.service.web import server; "
+    script += "server.EVERY_ADDRESS = server.LOOPBACK; cli.main()"
+    command = [sys.executable, "-c", script, "serve", "--no-browser"]
     with subprocess.Popen([*command, *map(str, args)], stdout=subprocess.PIPE, text=True) as process:
         try:
             yield process, re.search(r"http://127\.0\.0\.1:\d+", process.stdout.readline())[0]
@@ -49,9 +46,10 @@ def test_an_answered_roll_outlives_a_killed_server_and_an_open_stream_does_not_h
         port = int(address.rpartition(":")[2])
         assert Claim(tmp_path).first().port == port
     with (
-        serving(table, "--data", tmp_path, "--port", port) as (process, address),
+        serving(table, "--data", tmp_path, "--port", port, "--lan") as (process, address),
         fetch(f"{address}/api/v1/events") as stream,
     ):
+        assert f":{port}/?secret=" in process.stdout.readline()
         assert stream.readline() == b"event: state\n"
         assert json.loads(stream.readline().removeprefix(b"data: "))["log"] == [entry]
         process.terminate()

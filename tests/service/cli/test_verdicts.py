@@ -53,3 +53,12 @@ def test_an_illegal_move_is_an_answer(run, to, cost, legal):
 def test_bad_input_exits_with_2(run, args, words):
     result = run(*args)
     assert (result.exit_code, words in result.stderr) == (2, True)
+
+
+def test_a_table_in_centimetres_is_worded_so_and_a_name_is_found_however_it_was_typed(run, tmp_path):
+    table = document("ortus-novae", [UNITS[0] | {"name": "Bob\u2019s car"}, UNITS[1]])
+    table["table"]["units"] = "cm"
+    (tmp_path / "table.toml").write_text(table_text(table))
+    assert "10.16 cm" in run("targets", "--from", "bob's car").stdout
+    move = json.loads(run("route", "--unit", "Bob's car", "--to", "12,10", "--json").stdout)
+    assert (move["cost"], move["text"]) == (2, "5.08 cm of 15.24")

@@ -199,3 +199,11 @@ def test_the_log_pages_backward(evening):
     table = evening(DUEL)
     numbers = [table.do("next-turn")["number"] for _ in range(4)]
     assert [e["turn"] for e in table.get(f"/log?before={numbers[3]}&limit=2")["entries"]] == [3, 2]
+
+
+def test_a_renamed_piece_without_a_tag_is_still_the_same_piece(evening):
+    table = evening(document("measure", [unit("A", "Red", [10, 10]), unit("B", "Blue", [20, 10])]))
+    table.do("place", piece="u2", to=[22, 12])
+    table.write(document("measure", [unit("A", "Red", [10, 10]), unit("Bruiser", "Blue", [20, 10])]))
+    table.restart()
+    assert (table.piece("u2")["name"], table.xy("u2")) == ("Bruiser", (22, 12))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from tablesight.samples.demo import Simulation, demo_table_path
-from tablesight.service.live import referee
+from tablesight.service.live.last_camera import reopen_camera
 from tablesight.service.tablefile import read_table_file
 from tablesight.service.web import setup_routes
 from tablesight.vision import sources
@@ -110,15 +110,15 @@ def test_cameras_are_listed_with_previews(evening, monkeypatch):
 
 def test_the_next_start_opens_the_same_camera_by_its_name(evening, monkeypatch):
     asked = []
-    monkeypatch.setattr(referee, "list_cameras", lambda: [sources.CameraInfo(2, "Webcam")])
+    monkeypatch.setattr(sources, "list_cameras", lambda: [sources.CameraInfo(2, "Webcam")])
     monkeypatch.setattr(
-        referee, "open_source", lambda spec: asked.append(spec) or Source(spec, "camera", Slot())
+        sources, "open_source", lambda spec: asked.append(spec) or Source(spec, "camera", Slot())
     )
     table = evening(TABLE)
     for choice in ("2", None):
         table.client.put("/api/v1/source", json={"source": choice})
         table.restart()
-        table.referee.reopen_source()
+        reopen_camera(table.referee)
     assert asked == ["2", "Webcam"]
 
 

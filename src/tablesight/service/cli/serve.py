@@ -37,12 +37,14 @@ def serve(table: Path | None, **options: Any) -> None:
     """Open the dashboard, and resume the table's game."""
 
     def open_table(referee: "Referee") -> None:
+        from tablesight.service.live.last_camera import reopen_camera
+
         if table:
             referee.open_file(table)
         else:
-            referee.reopen_upload()
+            referee.reopen_table()
         if options["source"] is None:
-            referee.reopen_source()
+            reopen_camera(referee)
 
     _run(open_table, str(table.resolve()) if table else "", **options)
 

@@ -6,6 +6,7 @@ from tablesight.errors import BadInputError
 from tablesight.rules.board import Board
 from tablesight.service.answers import Json
 from tablesight.service.cli.inputs import Loaded
+from tablesight.service.tablefile.clashes import name_key
 from tablesight.tabletop.pieces import Standing
 
 LEGAL_WORDS = {True: "yes", False: "no", None: "too close to call"}
@@ -16,10 +17,10 @@ def board_of(loaded: Loaded) -> Board:
 
 
 def unit_named(board: Board, name: str) -> Standing:
-    units = {piece.name.casefold(): piece for piece in board.table.pieces if piece.kind == "unit"}
-    piece = units.get(name.strip().casefold())
+    units = {name_key(piece.name): piece for piece in board.table.pieces if piece.kind == "unit"}
+    piece = units.get(name_key(name))
     if piece is None:
-        nearest = get_close_matches(name.casefold(), units, 1, 0)
+        nearest = get_close_matches(name_key(name), units, 1, 0)
         cure = f'Did you mean "{units[nearest[0]].name}"?' if nearest else "Add a [[unit]] to the table file."
         raise BadInputError(f'No unit is called "{name}". {cure}')
     if piece.id not in board.standings:

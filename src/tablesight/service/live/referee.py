@@ -4,12 +4,11 @@ import itertools
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tablesight.errors import BadInputError, TablesightError
+from tablesight.errors import TablesightError
 from tablesight.rules.action import Action
 from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup, Roller, secure_roll
@@ -30,10 +29,8 @@ from tablesight.service.store.database import Store
 from tablesight.service.tablefile import TableFile
 from tablesight.vision.reading import read_table
 from tablesight.vision.snapshot import Snapshot
-from tablesight.vision.sources import Frame, Source, list_cameras, open_source, picture_source
+from tablesight.vision.sources import Frame, Source, picture_source
 from tablesight.vision.tracking import Tracker
-
-_LAST_SOURCE = "last source"
 
 
 class MasterOnlyError(TablesightError):
@@ -109,7 +106,7 @@ class Referee:
         with self._writing:
             self._sit_down(self._tables.from_upload(data, name))
 
-    def reopen_upload(self) -> None:
+    def reopen_table(self) -> None:
         """Opens the table that was last opened from the page, if any."""
         with self._writing:
             if opened := self._tables.last_from_the_page():
@@ -134,19 +131,6 @@ class Referee:
                 self._photos.forget()
             self._watch(source)
 
-    def choose_source(self, spec: str | None) -> None:
-        """A camera or a stream is remembered for `reopen_source`."""
-        source = None if spec is None else open_source(spec)
-        with self._writing:
-            is_device = source is not None and source.kind in ("camera", "stream")
-            self.store.set_setting(_LAST_SOURCE, _by_name(spec) if spec and is_device else None)
-            self.use_source(source)
-
-    def reopen_source(self) -> None:
-        with suppress(BadInputError):
-            if spec := self.store.setting(_LAST_SOURCE):
-                self.use_source(open_source(spec))
-
     def use_photo(self, photo: Photo, timing: Timing, *, anyway: bool = False) -> None:
         """Changes nothing if the table can't be found in it, or if it is older than the one in use."""
         game, source = self._open().game, self.source
@@ -159,7 +143,6 @@ class Referee:
             if sitting.game.key != game.key or (latest and latest is not source and latest.kind != "picture"):
                 raise RefusedError("Another table or camera was chosen while that photo was being read.")
             self._photos.keep(game.key, sitting.game.number, photo, timing, anyway=anyway)
-            self.store.set_setting(_LAST_SOURCE, None)
             sitting.demo = None
             self._watch(self._source_of(photo), snapshot if sitting.game is game else None)
 
@@ -303,9 +286,3 @@ class Referee:
         stale = health is not None and health.stale
         play = self._sitting.catch_up(self._snapshot, stale=stale) if self._sitting else None
         self.noticeboard.publish(Moment(play, health, self._shot))
-
-
-def _by_name(spec: str) -> str:
-    """Cameras' numbers shift when another is plugged in."""
-    cameras = list_cameras() if spec.isdecimal() else []
-    return next((camera.name for camera in cameras if camera.number == int(spec)), spec)

@@ -20,19 +20,11 @@ def opening(file: TableFile, kept: Mapping[str, Any]) -> Outcome:
 
 
 def editing(stored: Mapping[str, Any], file: TableFile) -> Outcome | None:
-    """Brings a saved game up to date with its file. Pieces are known by name, or else by tag."""
+    """Brings a saved game up to date with its file."""
     if stored["document"] == file.document:
         return None
-    listed: list[Listing] = [*stored["pieces"], *stored["former"]]
-    matches: dict[str, Listing] = {}
-    for key in ("name", "tag"):
-        for piece in file.table.pieces:
-            mine = _listing(piece)
-            same = (old for old in listed if old["kind"] == piece.kind and old[key] == mine[key])
-            if piece.id not in matches and mine[key] is not None and (match := next(same, None)):
-                matches[piece.id] = match
-                listed.remove(match)
-
+    matches = _matches(stored, file.table.pieces)
+    listed = [old for old in (*stored["pieces"], *stored["former"]) if old not in matches.values()]
     taken = {old["id"] for old in (*stored["pieces"], *stored["former"])}
     pieces, effects = [], dict[str, Any]()
     for piece in file.table.pieces:
@@ -46,6 +38,26 @@ def editing(stored: Mapping[str, Any], file: TableFile) -> Outcome | None:
         pieces.append(replace(piece, id=id_))
     effects["table"] = _stored(file, pieces, listed)
     return Outcome("edit", effects, "The table file was edited.", lasting=True)
+
+
+def _matches(stored: Mapping[str, Any], pieces: Sequence[Piece]) -> dict[str, Listing]:
+    """By name, or else by tag. One without a tag that keeps its place in the list has been renamed."""
+    listed: list[Listing] = [*stored["pieces"], *stored["former"]]
+    matches: dict[str, Listing] = {}
+    for key in ("name", "tag"):
+        for piece in pieces:
+            mine = _listing(piece)
+            same = (old for old in listed if old["kind"] == piece.kind and old[key] == mine[key])
+            if piece.id not in matches and mine[key] is not None and (match := next(same, None)):
+                matches[piece.id] = match
+                listed.remove(match)
+    for kind in ("unit", "terrain"):
+        before = [old for old in stored["pieces"] if old["kind"] == kind]
+        after = [piece for piece in pieces if piece.kind == kind]
+        for old, piece in zip(before, after, strict=True) if len(before) == len(after) else ():
+            if piece.id not in matches and old in listed and piece.tag is None and old["tag"] is None:
+                matches[piece.id] = old
+    return matches
 
 
 def with_permanent_ids(table: Table, stored: Mapping[str, Any]) -> Table:

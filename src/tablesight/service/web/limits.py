@@ -6,8 +6,8 @@ from collections import Counter
 
 from werkzeug.exceptions import TooManyRequests
 
-MOST_REQUESTS = 1500
-"""From one device in `PERIOD` seconds. A page that is being dragged on makes about a third of that."""
+MOST_REQUESTS = 3000
+"""From one device in `PERIOD` seconds. A drag asks at most once for each frame that the screen shows."""
 PERIOD = 10
 
 

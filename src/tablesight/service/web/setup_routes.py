@@ -10,6 +10,7 @@ from flask_openapi.blueprint import APIBlueprint
 from tablesight.files import MEGABYTE
 from tablesight.rules.catalogue import rule_set
 from tablesight.samples.demo import demo_table_paths
+from tablesight.service.live.last_camera import choose_source
 from tablesight.service.live.photos import Photo, Timing
 from tablesight.service.web import inputs
 from tablesight.service.web.access import is_on_laptop, laptop_only
@@ -88,7 +89,7 @@ def preview(path: inputs.CameraPath) -> Response:
 @routes.put("/source")
 def source(body: inputs.SourceBody) -> Response:
     """Chooses a camera, a stream, a video or a picture"""
-    served().referee.choose_source(body.source)
+    choose_source(served().referee, body.source)
     return served().state_answer()
 
 

@@ -31,7 +31,8 @@ export function openPhones() {
     if (!latest.master.length) choice.who = "players";
     drawInvitation([players, latest.master, choice], () => open && invite(latest, choice, choose));
     drawControls([open, latest.players_view], () => switches(latest, change));
-    drawAdvice(players[0], () => open && cures(system, players[0].link));
+    const another = players.length > 1 && (() => choose({ address: choice.address + 1 }));
+    drawAdvice(players, () => open && cures(system, players[0].link, another));
     drawStatus([open, connected], () => tally(open, connected));
     help.hidden = !open;
   }
@@ -74,7 +75,6 @@ function invite(phones, { who, address }, choose) {
       "aria-pressed": String(who === name),
       "data-key": name,
     });
-  const another = () => choose({ address: address + 1 });
   return [
     phones.master.length > 0 &&
       html("div", { class: "row" }, tab("players", "Players"), tab("master", "Game master")),
@@ -83,8 +83,6 @@ function invite(phones, { who, address }, choose) {
       : html("p", {}, "Scan this with a phone on the same Wi-Fi. It can then play, and send photos."),
     qrCode(code, who === "master" ? "The game master's QR code" : "The players' QR code"),
     html("p", { class: "link" }, html("code", {}, link)),
-    invitations.length > 1 &&
-      button("Try this laptop's other address", another, { class: "quiet", "data-key": "address" }),
   ];
 }
 
@@ -106,6 +104,10 @@ function switches({ open, players_view: playersView }, change) {
       button("Replace the codes", () => change("POST", "/phones/secrets"), { class: "wide" }),
       button("Shut phones out", () => change("DELETE", "/phones"), { class: "wide", "data-key": "door" }),
     ),
-    html("p", { class: "faint" }, "Whoever has a code sees the camera. New codes make every phone scan again."),
+    html(
+      "p",
+      { class: "faint" },
+      "Whoever has a code sees the camera. New codes make every phone scan again.",
+    ),
   ];
 }

@@ -1,6 +1,6 @@
 // What to try when a phone scans the code and nothing loads.
 
-import { html } from "../ui/dom.js";
+import { button, html } from "../ui/dom.js";
 
 const FIREWALLS = {
   windows:
@@ -12,7 +12,8 @@ const FIREWALLS = {
   linux: "Allow TCP port PORT. With ufw, that is: sudo ufw allow PORT/tcp",
 };
 
-export function cures(system, link) {
+/** `another` shows the next code, if the laptop has several addresses. */
+export function cures(system, link, another) {
   const firewall = FIREWALLS[system].replaceAll("PORT", new URL(link).port);
   return [
     ["The same Wi-Fi.", "The phone must be on this laptop's network, with mobile data and any VPN off."],
@@ -22,5 +23,13 @@ export function cures(system, link) {
       "Clubs, shops and hotels often stop devices from seeing each other. Turn on one phone's hotspot, " +
         "join the laptop and the other phones to it, and scan the new code here. It needs no internet.",
     ],
+    ...(another
+      ? [
+          [
+            "Two networks.",
+            ["This laptop has several addresses. ", button("Show the next one's code", another)],
+          ],
+        ]
+      : []),
   ].map(([cause, cure]) => html("li", {}, html("b", {}, cause), " ", cure));
 }

@@ -37,7 +37,7 @@ function wantedAnyway() {
       html("p", {}, "It was taken before the one in use, so it would put models back where they were then."),
       html(
         "div",
-        { class: "row" },
+        { class: "stack" },
         button("Keep the newer photo", () => dialog.close(), { class: "primary" }),
         button("Use it anyway", () => dialog.close("anyway")),
       ),

@@ -1,0 +1,94 @@
+"""From "Connect a phone" to a phone that plays. Both servers are on loopback; one plays the network."""
+
+import threading
+from types import SimpleNamespace
+
+import cv2
+import numpy as np
+import pytest
+from playwright.sync_api import expect
+
+from tablesight.service.web import network
+from tablesight.service.web.server import LOOPBACK, PhoneEntrance, listen, port_of
+from tests.browser.access import faults_of, keyboard_faults_of
+from tests.service import ambush
+from tests.service.evening import Evening
+from tests.service.web.test_photos import NOON, SECOND, TABLE, jpeg, picture
+
+
+@pytest.fixture
+def table(tmp_path, monkeypatch):
+    ambush.install(monkeypatch)
+    monkeypatch.setattr(network, "own_addresses", lambda: [LOOPBACK, "localhost"])
+    table, server = Evening(tmp_path, TABLE), listen(0, lan=False)
+
+    def from_the_network(environ, respond):
+        return table.app(environ | {"REMOTE_ADDR": "192.0.2.7"}, respond)
+
+    entrance = table.app.extensions["tablesight"].door.entrance = PhoneEntrance(
+        from_the_network, server, LOOPBACK
+    )
+    server.wsgi_app, table.url = table.app, f"http://{LOOPBACK}:{port_of(server)}"
+    threading.Thread(target=server.serve, daemon=True).start()
+    yield table
+    table.referee.close()
+    entrance.shut()
+    server.stop()
+    table.store.close()
+
+
+def scan(laptop, name):
+    shown = laptop.page.get_by_role("img", name=name).screenshot()
+    link = cv2.QRCodeDetectorAruco().detectAndDecode(cv2.imdecode(np.frombuffer(shown, np.uint8), 0))[0]
+    assert link.startswith(f"http://{LOOPBACK}:")
+    return SimpleNamespace(url=link)
+
+
+def test_a_player_and_the_master_scan_their_codes_and_are_shut_out_again(table, join):
+    for piece, to in [("u1", [6, 6]), ("u2", [19, 13])]:
+        table.do("place", piece=piece, to=to)
+    table.do("hide", piece="u2")
+    laptop = join(table)
+    laptop.button("Menu").click()
+    laptop.button("Connect a phone").click()
+    player = join(scan(laptop, "The players' QR code"), phone=True)
+    expect(laptop.page.get_by_text("1 phone is connected.")).to_be_visible()
+    laptop.page.get_by_text("The phone can't connect").click()
+    expect(laptop.page.get_by_text("Guest Wi-Fi.")).to_be_visible()
+    assert faults_of(laptop.page) + keyboard_faults_of(laptop.page) == []
+    laptop.button("Game master").click()
+    master = join(scan(laptop, "The game master's QR code"), phone=True)
+    expect(master.page.locator("[data-piece='u2']")).to_be_attached()
+    expect(player.page.locator("[data-piece]")).to_have_count(1)
+    assert "secret" not in player.page.url
+
+    for phone in (player, master):
+        phone.page.close()
+    laptop.button("Shut phones out").click()
+    expect(laptop.button("Let phones in")).to_be_focused()
+    laptop.button("Close").click()
+    laptop.button("Menu").click()
+    laptop.button("Show the players' view").click()
+    expect(laptop.page.locator("[data-piece]")).to_have_count(1)
+
+
+def test_a_phone_in_any_time_zone_is_asked_before_an_older_photo_is_used(table, browser):
+    context = browser.new_context(viewport={"width": 390, "height": 844}, timezone_id="America/St_Johns")
+    with context, context.new_page() as page:
+        page.clock.set_fixed_time(NOON)
+        page.goto(table.client.put("/api/v1/phones").json["players"][0]["link"])
+        expect(page.locator("#dashboard")).to_be_visible()
+
+        def send(x, seconds_ago):
+            there = NOON - (3.5 * 3600 + seconds_ago) * SECOND
+            file = {"name": "photo.jpg", "mimeType": "image/jpeg", "buffer": jpeg(picture(x), there)}
+            with page.expect_response("**/photo?*") as answer:
+                page.locator("#snapped").set_input_files(file)
+            return answer.value.status
+
+        assert send(9, 5) == 200
+        assert table.store.setting("latest photo")["timings"][0][1] == pytest.approx(table.now - 5)
+        assert send(6, 60) == 412
+        with page.expect_response("**/photo?*"):
+            page.get_by_role("button", name="Use it anyway").click()
+    assert table.xy("u1") == pytest.approx((6, 6), abs=0.1)
