@@ -46,7 +46,7 @@ def test_a_game_arrives_whole_on_another_laptop_and_can_be_redone_there(store, t
 def test_a_game_that_was_saved_again_by_notepad_is_the_same_game(store, exported, encoding):
     members = unpacked(exported)
     for name in ("game.json", "events.jsonl"):
-        members[name] = members[name].decode().replace("\n", "\r\n").encode(encoding)
+        members[name] = members[name].decode().replace("\n", "\r\n\r\n").encode(encoding)
     assert store.events(import_game(store, packed(members), "game")) == store.events(1)
 
 

@@ -26,6 +26,7 @@ def test_a_hidden_unit_is_in_no_frame_report_or_log_even_from_before_it_hid(stor
     assert "Archer shoots." in shown
     assert "Lurker" not in shown
     assert '"u3"' not in shown
+    assert "image/jpeg" not in shown
     assert "Lurker sneaks off." in everything(history(store, number, sees_all=True))
 
 

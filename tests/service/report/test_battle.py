@@ -95,6 +95,13 @@ def test_a_unit_that_the_players_bring_back_was_no_casualty(store):
     ]
 
 
+def test_a_unit_that_leaves_the_table_unharmed_is_no_casualty(store):
+    aboard = Outcome("carry", {"out/u3": "aboard"}, "Lurker climbs aboard.", ("u3",))
+    text = report(store, save_duel(store, aboard)).text
+    assert "1 casualty" in text
+    assert "Off the table" in text
+
+
 def test_a_game_that_has_not_begun_has_a_report(store):
     assert "has yet to start" in report(store, save(store, duel(), [])).text
 

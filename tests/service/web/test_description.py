@@ -76,6 +76,6 @@ def test_the_manuals_example_runs_against_the_demo(tmp_path):
         output = subprocess.check_output([sys.executable, "-X", "utf8", "-c", script], cwd=tmp_path)
     finally:
         server.stop()
-    # The last digits are the simulated camera's noise.
-    assert re.sub(r"\.\d+", "", output.decode()).split() == re.sub(r"\.\d+", "", printed).split()
+    (distance, _, _, *words), (promised, _, bound, *rest) = output.decode().split(), printed.split()
+    assert (float(distance), words) == (pytest.approx(float(promised), abs=float(bound)), rest)
     assert "Sleet is a casualty." in (tmp_path / "report.html").read_text(encoding="utf-8")

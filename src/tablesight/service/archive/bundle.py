@@ -120,7 +120,7 @@ def _contents(bundle: zipfile.ZipFile) -> tuple[_Manifest, list[Event]]:
     events = []
     for number, line in enumerate(lines, 1):
         try:
-            events.append(vetted_event(line))
+            events += [vetted_event(line)] if line.strip() else []
         except ValueError:
             raise _damaged(f"line {number} of {_EVENTS}") from None
     return manifest, events

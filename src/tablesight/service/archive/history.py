@@ -37,7 +37,6 @@ class History:
         self._store, self._sees_all = store, sees_all
         self._events = store.events(game.number)
         self.game = replace(game, version=self._events[-1].number)
-        self.first_version = self._events[0].number
         self._record, self._boards = Record(self._events), Boards()
         with self._explained():
             self._whole = self._boards.of(self._record)
@@ -75,6 +74,10 @@ class History:
         events = (entry.event for entry in self.log if not entry.undone)
         return [Step(e, settled[e.number]) for e in events if e.outcome.kind not in ("undo", "redo")]
 
+    def before(self, step: Step) -> int:
+        """The game's version just before a step. There is no table before the first event."""
+        return max(step.event.number - 1, self._events[0].number)
+
     def walk(self) -> Iterator[tuple[int, Record]]:
         """Every event's number, with the record as it was just before. The record conceals nothing."""
         record = Record()
@@ -93,10 +96,14 @@ class History:
         return found | dict.fromkeys(wanted, self.last)
 
     def card(self, event: Event) -> bytes | None:
-        """The JPEG of a dispute."""
+        """The JPEG of a dispute, unless it was made with a unit on it that has been hidden since."""
         name = card_name(event)
         picture = self._store.picture(self.game.number, name) if name else None
-        return picture[0] if picture else None
+        if picture is None:
+            return None
+        data, about = picture
+        left_out = (about or {}).get("without", ())
+        return data if self._sees_all or self._whole.hidden.issubset(left_out) else None
 
     def _concealed(self, board: Board) -> Board:
         if self._sees_all:

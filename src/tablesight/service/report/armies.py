@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from tablesight.rules import facts
 from tablesight.rules.answers import Stat
 from tablesight.rules.words import inches, listed
 from tablesight.service.archive.history import History
@@ -52,8 +53,11 @@ def armies(history: History, story: Chronicle) -> list[Army]:
     for unit in (piece for piece in last.table.pieces if piece.kind == "unit"):
         # As it took the field, before any wounds.
         card = rules.card(story.opening, fresh[unit.id]) if unit.id in fresh else rules.card(last, unit)
-        lost = last.is_out(unit.id)
-        fate = (f"Fell in turn {fell[unit.id]}" if fell.get(unit.id) else "Out") if lost else "Standing"
+        card = [stat for stat in card if stat.label != "Points" or costs.get(unit.name) is None]
+        lost = last.facts.get(facts.out(unit.id)) is True
+        fate = "Off the table" if last.is_out(unit.id) else "Standing"
+        if lost:
+            fate = f"Fell in turn {fell[unit.id]}" if fell.get(unit.id) else "Taken off"
         units[unit.side].append(Soldier(unit.name, card, costs.get(unit.name), kills[unit.id], fate, lost))
     return [Army(side, totals.get(side), soldiers) for side, soldiers in units.items() if soldiers]
 

@@ -10,13 +10,12 @@ from itertools import cycle, pairwise
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from tablesight.rules.common import turn_begins
 from tablesight.rules.record import Event
 from tablesight.rules.words import figure
 from tablesight.service.archive.history import History
 from tablesight.service.archive.naming import local
 from tablesight.service.report.armies import armies, honours
-from tablesight.service.report.chronicle import Deed, Turn, chronicle
+from tablesight.service.report.chronicle import Turn, chronicle
 from tablesight.service.report.luck import Luck, luck_of, rolls_of
 from tablesight.service.report.maps import Map, turn_map
 
@@ -63,8 +62,8 @@ def battle_report(history: History) -> bytes:
             armies=armies(history, story),
             honours=list(honours(history, story, rolls)),
             story=story,
-            opening=turn_map(story.opening, story.opening, (), rules.overlays(story.opening)),
-            turns=[(turn, _map(history, turn), _told(turn)) for turn in story.turns],
+            opening=turn_map(story.opening, story.opening, (), rules.overlays(story.deploying)),
+            turns=[(turn, _map(history, turn)) for turn in story.turns],
             disputes=[_dispute(history, event) for event in events if event.outcome.kind == "dispute"],
             luck=[(luck, _bars(luck)) for luck in luck_of(history.sides, rolls)],
             sheets=[sheet for sheet in rules.sheets(last) if sheet.rows and not sheet.for_master],
@@ -72,16 +71,13 @@ def battle_report(history: History) -> bytes:
         return page.encode(errors="replace")
 
 
-def _told(turn: Turn) -> list[Deed]:
-    """Its heading already says that it begins."""
-    return [deed for deed in turn.deeds if deed.event.outcome.text != turn_begins(turn.number).text]
-
-
 def _map(history: History, turn: Turn) -> Map | None:
     if turn.boards is None:
         return None
     start, end = turn.boards
-    return turn_map(start, end, turn.deeds, history.rules.overlays(end))
+    # A zone shows where to set up, which is old news once the turn is over.
+    scenery = (overlay for overlay in history.rules.overlays(end) if overlay.style != "zone")
+    return turn_map(start, end, turn.deeds, scenery)
 
 
 def _dispute(history: History, event: Event) -> _Dispute:

@@ -44,6 +44,11 @@ class Deed:
     shot: Shot | None
     casualties: list[Casualty]
 
+    @property
+    def text(self) -> str:
+        """Without the words that its turn's heading makes needless."""
+        return (self.event.outcome.text or "").removeprefix(f"Turn {self.event.turn} begins.").strip()
+
 
 @dataclass(frozen=True)
 class Turn:
@@ -55,6 +60,8 @@ class Turn:
 
 @dataclass(frozen=True)
 class Chronicle:
+    deploying: Board
+    """Just before the first turn, when the rules still show where to deploy."""
     opening: Board
     preamble: Sequence[Deed]
     """What happened before the first turn."""
@@ -67,15 +74,17 @@ def chronicle(history: History) -> Chronicle:
     deeds = _deeds(history)
     by_number = {deed.event.number: deed for deed in deeds}
     groups = [list(steps) for turn, steps in groupby(history.steps, lambda step: step.event.turn) if turn]
-    ends = [*(steps[0].event.number - 1 for steps in groups[1:]), history.game.version]
+    ends = [*(history.before(steps[0]) for steps in groups[1:]), history.game.version]
     spans = [(steps[0].settled, end) for steps, end in zip(groups[:MOST_MAPS], ends, strict=False)]
-    boards = history.boards({version for span in spans for version in span})
+    eve = history.before(groups[0][0]) if groups else history.game.version
+    boards = history.boards({eve, *(version for span in spans for version in span)})
 
     def turn(index: int, steps: Sequence[Step]) -> Turn:
         drawn = (boards[spans[index][0]], boards[spans[index][1]]) if index < len(spans) else None
         return Turn(steps[0].event.turn, [by_number[step.event.number] for step in steps], drawn)
 
     return Chronicle(
+        boards[eve],
         boards[spans[0][0]] if spans else history.last,
         [deed for deed in deeds if not deed.event.turn],
         [turn(index, steps) for index, steps in enumerate(groups)],
@@ -91,8 +100,8 @@ def deed_of(event: Event, pieces: Mapping[str, Piece], known: Mapping[str, Any])
     attacker = actor if outcome.kind == "attack" else None
     casualties = [
         Casualty(unit, event.turn, None if unit is attacker else attacker, known.get(facts.place_of(unit.id)))
-        for id_, is_out in _about(outcome, facts.out(""))
-        if is_out and facts.out(id_) not in known and (unit := pieces.get(id_)) and unit.kind == "unit"
+        for id_ in _fallen(outcome, known)
+        if (unit := pieces.get(id_)) and unit.kind == "unit"
     ]
     routes = {
         id_: [(x, y) for x, y in move["verdict"]["path"]]
@@ -125,6 +134,12 @@ def _about(outcome: Outcome, prefix: str) -> Iterator[tuple[str, Any]]:
     return ((n.removeprefix(prefix), value) for n, value in outcome.effects.items() if n.startswith(prefix))
 
 
+def _fallen(outcome: Outcome, known: Mapping[str, Any]) -> list[str]:
+    """One that leaves the table unharmed, as into a transport, is out with some word other than True."""
+    changes = _about(outcome, facts.out(""))
+    return [id_ for id_, why in changes if why is True and known.get(facts.out(id_)) is not True]
+
+
 def _shot(outcome: Outcome, pieces: Mapping[str, Piece], known: Mapping[str, Any]) -> Shot | None:
     if len(outcome.pieces) < 2 or outcome.pieces[1] not in pieces:
         return None
@@ -133,7 +148,9 @@ def _shot(outcome: Outcome, pieces: Mapping[str, Piece], known: Mapping[str, Any
     if start is None or end is None:
         return None
     own = (roll for roll in outcome.details.get("luck", ()) if roll["side"] == attacker.side)
-    hit = bool(outcome.effects.get(facts.out(target.id))) or any(roll["success"] for roll in own)
+    # A stray shot can kill somebody else, and then its success was no hit on the target.
+    fallen = set(_fallen(outcome, known)) - {attacker.id}
+    hit = target.id in fallen if fallen else any(roll["success"] for roll in own)
     return Shot(attacker, target, start, end, hit, (outcome.details.get("verdict") or {}).get("distance"))
 
 

@@ -28,8 +28,9 @@ class Labels:
         return self.among([(x + i * across, y + j * down) for i, j in steps], size)
 
     def among(self, centres: Sequence[Point], size: Point) -> Point:
-        """The freest of these centres, and the first of those that are equally free."""
-        best = min(centres, key=lambda centre: round(self._lost(_box(centre, size))))
+        """The first of these centres that is free, or else the freest."""
+        free = next((centre for centre in centres if self.has_room(centre, size)), None)
+        best = free or min(centres, key=lambda centre: self._lost(_box(centre, size)))
         self._taken.append(_box(best, size))
         return best
 

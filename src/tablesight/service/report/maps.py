@@ -143,8 +143,9 @@ class _Sheet:
             look = "name" if unit.piece.id in self._board.standings else "name fallen"
             self._label(look, name, self._labels.beside(self._box(unit), _size(name)), unit.piece.side)
         for each in self._board.terrain[:_MOST_NAMES]:
-            name, at = _short(each.piece.name), self._point(each.outline.point_on_surface().coords[0][:2])
-            if self._labels.has_room(at, _size(name)):
+            name, (x, y) = _short(each.piece.name), self._point(each.outline.point_on_surface().coords[0])
+            spots = ((x, y + down) for down in (0, -18, 18, -36, 36))
+            if at := next((spot for spot in spots if self._labels.has_room(spot, _size(name))), None):
                 self._label("place", name, self._labels.among([at], _size(name)))
 
     def _grid(self) -> None:

@@ -64,8 +64,8 @@ class Connection:
         if 0 < applied < len(migrations):
             self._back_up(applied)
         self._use_wal()
-        # With NORMAL, a power cut can lose a roll that was already shown.
-        self._db.executescript("PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON;")
+        # Without FULL, and on macOS fullfsync, a power cut can lose a roll that was already shown.
+        self._db.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;")
         for number, script in enumerate(migrations[applied:], applied + 1):
             with self._db as db:
                 db.execute("BEGIN IMMEDIATE")

@@ -4,7 +4,6 @@ from copy import deepcopy
 from functools import cache
 
 from flask_openapi.openapi import OpenAPI
-from pydantic.json_schema import models_json_schema
 
 from tablesight.rules.action import Request
 from tablesight.rules.catalogue import rule_set, rule_set_names
@@ -44,15 +43,16 @@ def _actions() -> tuple[list[Json], Json]:
     for name in rule_set_names():
         for kind in request_kinds(rule_set(name)):
             users.setdefault(kind, []).append(name)
-    # A prefix keeps them apart from the routes' own schemas.
-    found, whole = models_json_schema(
-        [(kind, "validation") for kind in users], ref_template=f"{_SCHEMAS}Action.{{model}}"
-    )
-    definitions = {f"Action.{name}": schema for name, schema in whole["$defs"].items()}
-    for (kind, _), reference in found.items():
-        assert issubclass(kind, Request)
-        schema = definitions[reference["$ref"].removeprefix(_SCHEMAS)]
-        schema["properties"] = {"type": {"const": kind.type}, **schema["properties"]}
-        schema["required"] = ["type", *schema.get("required", ())]
-        schema["x-rules"] = users[kind]
-    return list(found.values()), definitions
+    references, definitions = [], {}
+    for kind, names in users.items():
+        # Two rule sets may each have a class, or a `type`, of the same name.
+        key = f"Action.{kind.type}" if len(names) > 1 else f"Action.{names[0]}.{kind.type}"
+        schema = kind.model_json_schema(ref_template=f"{_SCHEMAS}{key}.{{model}}")
+        definitions |= {f"{key}.{name}": part for name, part in schema.pop("$defs", {}).items()}
+        definitions[key] = schema | {
+            "properties": {"type": {"const": kind.type}, **schema["properties"]},
+            "required": ["type", *schema.get("required", ())],
+            "x-rules": names,
+        }
+        references.append({"$ref": _SCHEMAS + key})
+    return references, definitions

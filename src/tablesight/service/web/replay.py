@@ -47,8 +47,7 @@ def _step(history: History, step: Step) -> Json:
 def _frame(history: History, step: Step | None) -> Json:
     rules, board, happened = history.rules, history.last, list[Overlay]()
     if step:
-        # The first event has nothing before it.
-        earlier = max(step.event.number - 1, history.first_version)
+        earlier = history.before(step)
         boards = history.boards({earlier, step.settled})
         board = boards[step.settled]
         happened += _happened(step, boards[earlier], board)
