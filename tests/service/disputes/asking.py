@@ -6,7 +6,33 @@ import itertools
 import numpy as np
 from PIL import Image
 
+from tablesight.rules import facts
+from tablesight.rules.action import Action
+from tablesight.rules.record import Outcome
+from tablesight.service.web.access import Lan
+
+LAN = Lan("sesame", "http://laptop.test/?secret=sesame", lambda host: host == "laptop.test")
+PHONE = {
+    "environ_base": {"REMOTE_ADDR": "192.0.2.7"},
+    "base_url": "http://laptop.test",
+    "headers": {"Authorization": "Bearer sesame"},
+}
+
 _ids = itertools.count()
+
+
+class Hide(Action):
+    type = "hide"
+
+    piece: str
+
+    def resolve(self, board, rules, cup):
+        return Outcome("hide", {facts.hidden(self.piece): True}, "A unit hides.", (self.piece,))
+
+
+def hide(table, piece):
+    """As a game master would. Gives the entry's number."""
+    return table.referee.act("hide", table.state["version"], Hide(piece=piece), None).version
 
 
 def ask(table, path="/dispute", client=None, **question):

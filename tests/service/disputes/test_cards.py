@@ -3,23 +3,13 @@ import re
 import numpy as np
 import pytest
 
-from tablesight.rules import facts
-from tablesight.rules.action import Action
-from tablesight.rules.record import Outcome
 from tablesight.samples.demo import demo_table_path
-from tablesight.service.web.access import Lan
 from tests.rules.boards import document, terrain, unit
-from tests.service.disputes.asking import ask, card, drag, pixels, post, settle
+from tests.service.disputes.asking import LAN, PHONE, ask, card, drag, hide, pixels, post, settle
 
 GUNS = [{"name": "Rifle", "range": 12}, {"name": "Carbine", "range": 11.95}]
 A = unit("A", "Red", [10, 10], move=6, weapons=GUNS)
 EDGE = unit("B", "Blue", [23, 10], at_error=0.1, move=6)
-LAN = Lan("sesame", "http://laptop.test/?secret=sesame", lambda host: host == "laptop.test")
-PHONE = {
-    "environ_base": {"REMOTE_ADDR": "192.0.2.7"},
-    "base_url": "http://laptop.test",
-    "headers": {"Authorization": "Bearer sesame"},
-}
 
 
 @pytest.fixture
@@ -51,22 +41,22 @@ def test_the_viewers_picture_shows_as_much_of_the_target_as_the_rules_see(begin,
     assert blue / 0.53 == pytest.approx(seen + 0.2 * (seen == 0.4), abs=0.06)
 
 
-@pytest.mark.parametrize(
-    ("question", "verdict"),
-    [
-        ({}, "It is too close to call whether B is in range of Rifle; it is in the clear."),
-        ({"limit": 7}, "B is not within 7 in, but in the clear."),
-        ({"b": "15,10"}, "A's move there would be legal."),
-        ({"a": "17,10", "b": "u1"}, "A's move there would be too far."),
-        ({"b": "17,10", "weapon": "Rifle"}, "The spot is within 12 in."),
-        ({"b": "t1"}, "It is 9.35 in from A to Rock."),
-        ({"a": "1,1", "b": "4,5"}, "It is 5.00 in from the spot to the spot."),
-    ],
-)
-def test_any_two_things_get_a_card(begin, question, verdict):
+QUESTIONS = [
+    ({}, "It is too close to call whether B is in range of Rifle; it is in the clear."),
+    ({"limit": 7}, "B is not within 7 in, but in the clear."),
+    ({"b": "15,10"}, "A's move there would be legal."),
+    ({"a": "17,10", "b": "u1"}, "A's move there would be too far."),
+    ({"b": "17,10", "weapon": "Rifle"}, "The spot is within 12 in."),
+    ({"b": "t1"}, "It is 9.35 in from A to Rock."),
+    ({"a": "1,1", "b": "4,5"}, "It is 5.00 in from the spot to the spot."),
+]
+
+
+def test_any_two_things_get_a_card(begin):
     table = begin(terrains=[terrain("Rock", [10, 20], size=(1, 0.3))])
-    assert card(table, **question)["verdict"] == verdict
-    assert pixels(ask(table, "/dispute/picture", part="close-up", **question)).size
+    for question, verdict in QUESTIONS:
+        assert card(table, **question)["verdict"] == verdict
+        assert pixels(ask(table, "/dispute/picture", part="close-up", **question)).size
 
 
 def test_bases_that_overlap_get_a_card(begin):
@@ -154,26 +144,26 @@ def test_was_he_in_range_before_he_moved(begin):
     assert table.target()["range"] == "out"
 
 
-@pytest.mark.parametrize(
-    ("question", "keys", "status", "complaint"),
-    [
-        ({"b": "u1"}, {}, 400, "one and the same"),
-        ({"b": "u9"}, {}, 404, "no piece"),
-        ({"b": "99,1"}, {}, 400, "off the table"),
-        ({"b": None}, {}, 409, "no move"),
-        ({"before": 10**30}, {}, 404, "no entry"),
-        ({}, {"how": "tape"}, 400, "Give both"),
-        ({}, {"how": "tape", "tape": 3, "topic": "sight"}, 400, "can't settle"),
-        ({}, {"how": "agreement", "call": "cover"}, 400, "in, out"),
-        ({}, {"how": "roll-off", "dice": [3, 3]}, 409, "tie"),
-        ({}, {"how": "roll-off", "dice": [7, 3]}, 400, "can't show 7"),
-    ],
-)
-def test_bad_input_is_explained_and_logs_nothing(begin, question, keys, status, complaint):
+MISTAKES = [
+    ({"b": "u1"}, {}, 400, "one and the same"),
+    ({"b": "u9"}, {}, 404, "no piece"),
+    ({"b": "99,1"}, {}, 400, "off the table"),
+    ({"b": None}, {}, 409, "no move"),
+    ({"before": 10**30}, {}, 404, "no entry"),
+    ({}, {"how": "tape"}, 400, "Give both"),
+    ({}, {"how": "tape", "tape": 3, "topic": "sight"}, 400, "can't settle"),
+    ({}, {"how": "agreement", "call": "cover"}, 400, "in, out"),
+    ({}, {"how": "roll-off", "dice": [3, 3]}, 409, "tie"),
+    ({}, {"how": "roll-off", "dice": [7, 3]}, 400, "can't show 7"),
+]
+
+
+def test_bad_input_is_explained_and_logs_nothing(begin):
     table = begin()
-    response = post(table, question, **keys)
-    assert (response.status_code, table.log) == (status, [])
-    assert complaint in response.json["error"]
+    for question, keys, status, complaint in MISTAKES:
+        response = post(table, question, **keys)
+        assert (response.status_code, table.log) == (status, [])
+        assert complaint in response.json["error"]
 
 
 def test_without_premeasuring_distances_appear_once_the_target_is_declared(begin):
@@ -197,13 +187,6 @@ def test_in_centimetres_no_inch_is_left(begin):
     assert not re.search(r"\d in\b", str([card(table), card(table, b="15,10"), table.state]))
 
 
-class Hide(Action):
-    type = "hide"
-
-    def resolve(self, board, rules, cup):
-        return Outcome("hide", {facts.hidden("u3"): True}, "Lurker hides.", ("u3",))
-
-
 def test_a_hidden_unit_is_on_no_card_that_players_see(begin):
     table = begin(A, EDGE, unit("Lurker", "Green", [16, 10], diameter=3, height=3))
 
@@ -212,7 +195,7 @@ def test_a_hidden_unit_is_on_no_card_that_players_see(begin):
         return np.median(drawn[300:450, 520:600, 1]) > 150
 
     early = settle(table)["picture"]
-    hidden = table.referee.act("hide", table.state["version"], Hide(), None).version
+    hidden = hide(table, "u3")
     assert "Lurker" in str(card(table))
     for moment in ({}, {"before": hidden}):
         assert "Lurker" not in str(card(table, client=PHONE, **moment))

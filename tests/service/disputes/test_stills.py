@@ -6,17 +6,15 @@ import cv2
 import numpy as np
 import pytest
 
-from tablesight.rules import facts
 from tablesight.samples.camera import SimulatedCamera
 from tablesight.samples.render import Studio
 from tablesight.samples.scene import Scene
-from tablesight.service.disputes import moments
 from tablesight.service.disputes.stills import Stills
 from tablesight.service.store.database import StoreError
 from tablesight.tabletop.pieces import stand
 from tablesight.tabletop.places import Place
 from tests.rules.boards import unit
-from tests.service.disputes.asking import ask, card, pixels
+from tests.service.disputes.asking import LAN, PHONE, ask, card, hide, pixels
 
 TAG = {"range": 6, "height": 0.2, "tag_height": 0.2, "diameter": 1.4}
 TABLE = {
@@ -42,7 +40,7 @@ def kept(table):
 
 @pytest.fixture
 def table(evening):
-    table = evening(TABLE)
+    table = evening(TABLE, lan=LAN)
     photograph(table, 13)
     table.do("next-turn")
     return table
@@ -88,9 +86,13 @@ def test_a_damaged_still_is_no_still_and_a_later_format_is_refused(table):
         table.referee.stills.find(play.game, play.scene.board)
 
 
-def test_players_get_the_drawn_map_while_any_unit_is_hidden(table):
-    now = moments.present(table.referee.now())
-    assert now.for_players(frozenset()).photograph
-    assert now.for_players(frozenset({"u2"})).photograph is None
-    was_hidden = moments.Then(now.board.after({facts.hidden("u2"): True}), now.photograph)
-    assert was_hidden.for_players(frozenset()).photograph is None
+def test_players_get_the_drawn_map_while_any_unit_is_hidden_and_of_any_moment_when_one_was(table):
+    def photographed(**question):
+        return card(table, b="8,8", **question)["photograph"]
+
+    assert photographed(client=PHONE)
+    before = hide(table, "u2")
+    assert photographed() and photographed(before=before)
+    assert not photographed(client=PHONE) and not photographed(client=PHONE, before=before)
+    revealed = table.undo()["number"]
+    assert photographed(client=PHONE) and not photographed(client=PHONE, before=revealed)

@@ -131,10 +131,10 @@ class Measure(RuleSet):
     def sheets(self, board: Board) -> list[Sheet]:
         return [
             *volley.volley_sheets(board),
+            *rolls.odds_sheets(board),
             *scores.score_sheets(board),
             *objectives.objective_sheets(board),
             *squads.squad_sheets(board),
-            *rolls.odds_sheets(board),
         ]
 
     def presets(self) -> Presets:

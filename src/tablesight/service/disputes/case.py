@@ -87,7 +87,8 @@ class Case:
         if doubts := [each.doubt for each in self.findings if each.call is None]:
             rest = "".join(f"; it is {phrase}" for phrase in sure)
             return f"It is too close to call whether {', and whether '.join(doubts)}{rest}."
-        joint = " and " if len({each.tone for each in self.findings}) == 1 else ", but "
+        calls = {each.call for each in self.findings}
+        joint = ", but " if calls in ({"in", "blocked"}, {"out", "clear"}) else " and "
         return f"{self.findings[0].subject} {joint.join(sure)}."
 
     @property

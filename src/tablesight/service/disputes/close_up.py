@@ -58,9 +58,9 @@ def _tape_points(sheet: Sheet, case: Case) -> Floats:
 
 
 def _tape(sheet: Sheet, points: Floats) -> None:
-    sheet.line(points, TAPE, 4)
+    sheet.line(points, TAPE, 7)
     for x, y in points[[0, -1]]:
-        sheet.draw.circle((x, y), 7, TAPE, INK)
+        sheet.draw.circle((x, y), 9, TAPE, INK)
 
 
 def _names(sheet: Sheet, case: Case, in_the_way: list[Standing]) -> None:
@@ -84,7 +84,7 @@ def _fill(sheet: Sheet, standing: Standing, colour: str) -> None:
 
 def _dashed(sheet: Sheet, points: Floats, colour: str) -> None:
     for index in range(0, len(points) - 1, 2):
-        sheet.line(points[index : index + 2], colour, 5)
+        sheet.line(points[index : index + 2], colour, 7)
 
 
 def _limit(sheet: Sheet, case: Case, extent: shapely.Polygon) -> None:
@@ -96,7 +96,7 @@ def _limit(sheet: Sheet, case: Case, extent: shapely.Polygon) -> None:
     for number, arc in enumerate(sorted(shapely.get_parts(arcs), key=case.b.outline.distance)):
         if not arc.is_empty:
             points = sheet.project(_level(arc, case.b.place.z))
-            sheet.line(points, PAPER, 2)
+            sheet.line(points, PAPER, 4)
             if number == 0:
                 sheet.label(points[[0, -1]], figure(reach), LABEL - 6, PAPER, INK)
 

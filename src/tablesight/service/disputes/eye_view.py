@@ -74,15 +74,13 @@ def eye_view(case: Case, sight: Sight) -> Image.Image:
     veils, far = [], np.zeros((_HEIGHT, WIDTH))
     for standing in (case.b, *case.others):
         piece = standing.piece
-        if _surrounds(standing, case.a) or (cast := rays.cast(standing)) is None:
+        if surrounds(standing, case.a) or (cast := rays.cast(standing)) is None:
             continue
         nearest, light = cast
         colour = colour_of(piece, table) if piece.kind == "unit" else STONE if piece.blocks else _LEAVES
         if standing is case.b:
             far = np.where(np.isfinite(nearest), nearest, 0)
-        elif (
-            not piece.blocks or _surrounds(standing, case.b) or _is_seen_through(piece, sight, nearest < far)
-        ):
+        elif not piece.blocks or surrounds(standing, case.b) or _is_seen_through(piece, sight, nearest < far):
             veils.append((nearest, colour))
             continue
         front = nearest < depth
@@ -101,7 +99,7 @@ def _is_seen_through(piece: Piece, sight: Sight, hides: NDArray[np.bool_]) -> bo
     return piece not in sight.in_the_way and hides.mean() > _NOTICEABLE
 
 
-def _surrounds(terrain: Standing, unit: Standing) -> bool:
+def surrounds(terrain: Standing, unit: Standing) -> bool:
     return stands_in(unit, terrain, 0) and unit.place.z < terrain.top - SAME
 
 

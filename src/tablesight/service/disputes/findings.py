@@ -93,10 +93,10 @@ def sight_of(aim: Aim) -> Finding:
     names = listed([piece.name for piece in seen.in_the_way])
     if seen.verdict == "clear":
         detail = "Nothing is in the way."
-    elif seen.verdict == "cover" and seen.hidden < 0.005:
+    elif seen.verdict == "cover" and not 0.005 < seen.hidden < 0.995:
         detail = f"It has cover from {names or 'its surroundings'}."
     else:
-        share = "All" if seen.verdict == "blocked" else f"{min(max(seen.hidden, 0.01), 0.99):.0%}"
+        share = "All" if seen.verdict == "blocked" else f"{seen.hidden:.0%}"
         detail = f"{share} of it is behind {names or 'something'}."
     if aim.ruled_sight:
         detail += f" The players have called it {_SIGHT[aim.ruled_sight]}."

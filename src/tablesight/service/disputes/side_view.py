@@ -9,6 +9,7 @@ from PIL import Image, ImageColor
 from tablesight.calibration.camera import Floats
 from tablesight.rules.words import figure
 from tablesight.service.disputes.case import Case
+from tablesight.service.disputes.eye_view import surrounds
 from tablesight.service.disputes.palette import FAINT, LABEL, NIGHT, STONE, WIDTH, sight_colour
 from tablesight.service.report.photo_sheet import FELT, INK, PAPER, Sheet, colour_of, font_of
 from tablesight.tabletop.pieces import SAME, Standing
@@ -56,7 +57,8 @@ def side_view(case: Case, sight: Sight) -> Image.Image:
             piece = standing.piece
             colour = STONE if piece.kind == "terrain" else colour_of(piece, board.table)
             box = project(np.array([[left, standing.top], [right, standing.place.z]]))
-            fill = (*ImageColor.getrgb(colour), opacity if piece.blocks or group is ends else 70)
+            solid = group is ends or (piece.blocks and not any(surrounds(standing, end) for end, _ in ends))
+            fill = (*ImageColor.getrgb(colour), opacity if solid else 70)
             sheet.draw.rectangle(box.ravel().tolist(), fill, colour, 2)
             if group is ends or piece in sight.in_the_way:
                 tops[piece.id] = standing, np.array([[box[:, 0].mean(), box[0, 1] - LABEL]])

@@ -9,7 +9,6 @@ from pydantic import Field, StrictInt, TypeAdapter
 
 from tablesight.rules.board import RefusedError, UnknownError
 from tablesight.rules.record import Entry
-from tablesight.rules.words import lengths_in
 from tablesight.service.answers import Json, rounded
 from tablesight.service.disputes import card, moments
 from tablesight.service.disputes.case import Case, End, hear
@@ -27,7 +26,7 @@ _SPOT = TypeAdapter[Point](inputs.Spot)
 _KEPT = "dispute/"
 
 
-class Question(inputs.Query):
+class DisputeQuestion(inputs.Query):
     a: str = Field(description="A piece's id, or a spot X,Y")
     b: str | None = Field(default=None, description="A piece's id, or a spot X,Y. Without it, a's move")
     weapon: str | None = None
@@ -36,14 +35,14 @@ class Question(inputs.Query):
     before: int | None = Field(default=None, description="An entry's number. Without it, now")
 
 
-class PictureQuestion(Question):
+class PictureQuestion(DisputeQuestion):
     part: card.Part | None = Field(default=None, description="Without it, the whole card")
 
 
 class SettleBody(inputs.Input):
     id: str = Field(min_length=1, max_length=64)
     version: int = Field(ge=0)
-    question: Question
+    question: DisputeQuestion
     how: How = "measured"
     topic: Topic | None = None
     call: Call | None = None
@@ -56,20 +55,18 @@ class CardPath(inputs.Input):
 
 
 @routes.get("/dispute")
-def dispute(query: Question) -> Response:
+def dispute(query: DisputeQuestion) -> Response:
     """A dispute's card: its verdict, and the ways to settle it"""
     moment = served().referee.now()
-    with lengths_in(moment.scene.board.table.units):
-        return answer(_card(_case(moment, query, for_players=not sees_all()), moment))
+    return answer(_card(_case(moment, query, for_players=not sees_all()), moment))
 
 
 @routes.get("/dispute/picture")
 def picture(query: PictureQuestion) -> Response:
     """A dispute's card, or one of its parts, as a JPEG"""
     moment = served().referee.now()
-    with lengths_in(moment.scene.board.table.units):
-        case = _case(moment, query, for_players=not sees_all())
-        image = card.part_of(case, query.part) if query.part else card.whole_card(case, card.evidence(case))
+    case = _case(moment, query, for_players=not sees_all())
+    image = card.part_of(case, query.part) if query.part else card.whole_card(case, card.evidence(case))
     return Response(card.jpeg_of(image), mimetype="image/jpeg")
 
 
@@ -82,18 +79,17 @@ def settle(body: SettleBody) -> Response:
     settlement = Settlement(body.how, body.topic, body.call, body.tape)
     if sees_all() and board.hidden & {body.question.a, body.question.b}:
         raise RefusedError("The players read the log, and this card shows a hidden unit. Reveal it first.")
-    with lengths_in(board.table.units):
-        # Drawn before the action, so that the game isn't kept waiting.
-        case = _case(moment, body.question, for_players=True)
-        evidence = card.evidence(case)
+    # Drawn before the action, so that the game isn't kept waiting.
+    case = _case(moment, body.question, for_players=True)
+    evidence = card.evidence(case)
 
-        def keep_card(outcome: str) -> str:
-            name, whole = _KEPT + secrets.token_hex(8), card.whole_card(case, evidence, outcome)
-            here.referee.store.put_picture(game, name, card.jpeg_of(whole), {"without": sorted(board.hidden)})
-            return name
+    def keep_card(outcome: str) -> str:
+        name, whole = _KEPT + secrets.token_hex(8), card.whole_card(case, evidence, outcome)
+        here.referee.store.put_picture(game, name, card.jpeg_of(whole), {"without": sorted(board.hidden)})
+        return name
 
-        action = Settle(case=case, settlement=settlement, keep_card=keep_card)
-        done = here.act(body.id, body.version, action, body.dice)
+    action = Settle(case=case, settlement=settlement, keep_card=keep_card)
+    done = here.act(body.id, body.version, action, body.dice)
     if done.event is None or done.event.outcome.kind != "dispute":
         raise RefusedError("That `id` was used for another action. Make up a new one.")
     entry, outcome = shapes.entry(Entry(done.event)), done.event.outcome.details["dispute"]["outcome"]
@@ -120,7 +116,7 @@ def _game(moment: Moment) -> int:
     return moment.play.game
 
 
-def _case(moment: Moment, question: Question, *, for_players: bool) -> Case:
+def _case(moment: Moment, question: DisputeQuestion, *, for_players: bool) -> Case:
     scene, referee = moment.scene, served().referee
     if question.before is None:
         then = moments.present(moment)

@@ -49,12 +49,14 @@ function show(state, entries, { a, b, weapon, slop, before }) {
   }
 
   async function ask(sent) {
-    const { card, error } = sent.a
-      ? await get("/dispute", sent).then(
-          (answer) => ({ card: answer }),
-          (failure) => ({ error: failure }),
-        )
-      : {};
+    const moved = sent.before || state.pieces.find(({ id }) => id === sent.a)?.move;
+    const { card, error } =
+      sent.a && (sent.b || moved)
+        ? await get("/dispute", sent).then(
+            (answer) => ({ card: answer }),
+            (failure) => ({ error: failure }),
+          )
+        : {};
     if (sent !== question) return;
     fill(choices, pickers(state, entries, question, card, change));
     fill(pictures, card && evidence(card, question));
