@@ -1,0 +1,149 @@
+"""What follows from any outcome: charges, flight, ambushes and deaths. It sees hidden units too."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+from tablesight.rules import facts, moving
+from tablesight.rules.board import Board
+from tablesight.rules.moving import OpenMove
+from tablesight.rules.ork_assault import fighter
+from tablesight.rules.ork_assault.field import Field, field_of
+from tablesight.rules.ork_assault.fighter import CHARGE, FLED, FLEES, Fighter
+from tablesight.rules.ork_assault.grid import name_of
+from tablesight.rules.ork_assault.turns import defenders, is_its_go
+from tablesight.rules.ork_assault.walking import Walk
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.words import listed
+from tablesight.tabletop.places import Place
+
+_GONE_WITH_DEATH = (fighter.LOST, fighter.STOPPED, fighter.WARPATH, FLEES, fighter.SPLASH)
+
+
+def follow_up(board: Board, rules: RuleSet, outcome: Outcome) -> Outcome:
+    if outcome.kind == "pick-up":
+        return _ambush_at_objective(field_of(board), outcome)
+    if not outcome.effects or outcome.kind == "seen":
+        return outcome
+    outcome = _squared(board, rules, outcome)
+    before, after = field_of(board), field_of(board.after(outcome.effects))
+    steps: list[Callable[[Field, Field, Outcome], tuple[dict[str, Any], str]]]
+    steps = [_ambushes, _moves, _deaths, _out_of_turn]
+    for step in steps:
+        effects, text = step(before, after, outcome)
+        if effects:
+            after = field_of(after.board.after(effects))
+        told = outcome.text and outcome.text + text
+        outcome = replace(outcome, effects={**outcome.effects, **effects}, text=told)
+    return outcome
+
+
+def _squared(board: Board, rules: RuleSet, outcome: Outcome) -> Outcome:
+    """A drag snaps to the middle of its square, and a model that is back in its own square hasn't moved."""
+    field = field_of(board)
+    if outcome.kind not in ("move", "place") or not any(
+        name.startswith("place/") for name in outcome.effects
+    ):
+        return outcome
+    unit = next((id_ for id_ in field.roster if facts.place_of(id_) in outcome.effects), None)
+    placed = outcome.effects[facts.place_of(unit)] if unit else None
+    if not unit or not placed or len(outcome.pieces) > 1:
+        return outcome
+    square = field.grid.square_at((placed["x"], placed["y"]))
+    centre = Place(*field.grid.centre(square), facing=placed["facing"])
+    if placed["by"] == "hand" and field.grid.holds(square) and facts.load_place(placed) != centre:
+        placed = facts.placement(centre, "hand")
+        if outcome.effects.get(facts.move_of(unit)):
+            outcome = moving.move(board, rules, unit, centre, "hand")
+        else:
+            outcome = replace(outcome, effects={**outcome.effects, facts.place_of(unit): placed})
+    begun, made = OpenMove.of(board, unit), outcome.effects.get(facts.move_of(unit))
+    if begun and made and made["verdict"]["cost"] == 0:
+        back = moving.withdrawn(unit, begun, placed)
+        return replace(back, effects={**outcome.effects, **back.effects})
+    return outcome
+
+
+def _moves(before: Field, after: Field, outcome: Outcome) -> tuple[dict[str, Any], str]:
+    effects: dict[str, Any] = {}
+    for unit in after.units:
+        if outcome.kind != "move" or facts.move_of(unit.id) not in outcome.effects:
+            continue
+        effects |= {CHARGE + unit.id: None, FLEES + unit.id: None}
+        made, end = OpenMove.of(after.board, unit.id), after.at[unit.id]
+        if made is None or made.too_far:
+            continue
+        walk = Walk(after, unit, made.start)
+        if walk.flees(end) and not unit.fact(FLED):
+            effects[FLEES + unit.id] = True
+        # A move that the players allow is a charge however long it was.
+        cost = 1 if made.accepted or made.verdict.ruled else made.verdict.cost or 0
+        bonuses = {foe.id: 1 + _was_fighting(after, foe, unit, outcome) for foe in walk.charged(end, cost)}
+        effects[CHARGE + unit.id] = bonuses or None
+    return {name: value for name, value in effects.items() if value != after.board.facts.get(name)}, ""
+
+
+def _was_fighting(after: Field, foe: Fighter, charger: Fighter, outcome: Outcome) -> bool:
+    """Of a squad that moves in one action, those listed earlier arrived first."""
+    order = [name for name in outcome.effects if name.startswith(facts.move_of(""))]
+    later = order[order.index(facts.move_of(charger.id)) :]
+    return any(facts.move_of(other.id) not in later for other in after.fighting(foe))
+
+
+def _ambushes(before: Field, after: Field, outcome: Outcome) -> tuple[dict[str, Any], str]:
+    """A hidden unit shows itself by attacking, or when an enemy comes to touch it or walks through it."""
+    hidden = [unit for unit in after.units if unit.is_hidden]
+    attackers = outcome.pieces if outcome.kind in ("attack", "roll") else ()
+    moves = {unit: made for unit in after.units if (made := OpenMove.of(after.board, unit.id))}
+    wrongly_placed = {unit.id for unit, made in moves.items() if made.too_far}
+    trodden = [
+        (unit, after.grid.square_at(point))
+        for unit, made in moves.items()
+        if facts.move_of(unit.id) in outcome.effects
+        for point in made.verdict.path
+    ]
+
+    def is_met(unit: Fighter) -> bool:
+        through = (other for other, square in trodden if square == after.at[unit.id])
+        met = (*after.fighting(unit), *filter(unit.is_enemy_of, through))
+        return any(wrongly_placed.isdisjoint((unit.id, other.id)) for other in met)
+
+    found = [unit for unit in hidden if unit.id in attackers or is_met(unit)]
+    effects: dict[str, Any] = {facts.hidden(unit.id): None for unit in found}
+    at = dict(after.at)
+    for unit in hidden:
+        # Whoever stands there couldn't know that the square was taken.
+        if (other := after.occupants.get(at[unit.id])) and other.id not in wrongly_placed:
+            at[unit.id] = after.nearest_free(at[unit.id], at.values())
+            effects |= after.put(unit.id, at[unit.id])
+    return effects, _revealed(f"{unit.name} on {name_of(at[unit.id])}" for unit in found)
+
+
+def _revealed(units: Iterable[str]) -> str:
+    return f" Ambush: {names}!" if (names := listed(list(units))) else ""
+
+
+def _ambush_at_objective(field: Field, pickup: Outcome) -> Outcome:
+    player = field.unit(pickup.pieces[0])
+    if not (lurking := defenders(field, player)):
+        return pickup
+    text = f"{player.name} reaches for the objective, but the room isn't clear."
+    text += _revealed(f"{unit.name} on {name_of(field.at[unit.id])}" for unit in lurking)
+    return Outcome("reveal", dict.fromkeys(facts.hidden(unit.id) for unit in lurking), text, pickup.pieces)
+
+
+def _deaths(before: Field, after: Field, outcome: Outcome) -> tuple[dict[str, Any], str]:
+    """Whoever comes back, by any road, comes back whole."""
+    effects: dict[str, Any] = {}
+    for unit in (each for each in after.roster.values() if outcome.effects.get(facts.out(each.id))):
+        effects |= {prefix + unit.id: None for prefix in _GONE_WITH_DEATH if unit.fact(prefix)}
+        if unit.character:
+            effects[fighter.FELL + unit.id] = after.board.turn
+    return effects, ""
+
+
+def _out_of_turn(before: Field, after: Field, outcome: Outcome) -> tuple[dict[str, Any], str]:
+    unit = before.roster.get(outcome.pieces[0]) if outcome.pieces else None
+    playing = before.board.turn and outcome.kind in ("move", "attack") and not before.is_over
+    return {}, " That is out of turn." if playing and unit and not is_its_go(before, unit) else ""

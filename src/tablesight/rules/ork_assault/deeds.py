@@ -1,0 +1,76 @@
+"""What these rules' actions share."""
+
+from abc import abstractmethod
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Annotated
+
+from pydantic import AfterValidator
+
+from tablesight.rules import facts
+from tablesight.rules.action import Action
+from tablesight.rules.answers import Ask
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.dice import Cup
+from tablesight.rules.ork_assault.field import Field, field_of
+from tablesight.rules.ork_assault.fighter import ACTED, Fighter
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.tabletop.lengths import Length
+
+_LONGEST_NAME = 40
+
+
+def _name(typed: str) -> str:
+    name = " ".join(typed.split())
+    if not 0 < len(name) <= _LONGEST_NAME or not name.isprintable():
+        raise ValueError(f"Give a name of 1 to {_LONGEST_NAME} ordinary characters.")
+    return name
+
+
+Name = Annotated[str, AfterValidator(_name)]
+Spot = tuple[Length, Length]
+
+
+class Deed(Action):
+    """An action that is settled in squares."""
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        return self.settle(field_of(board), rules, cup)
+
+    @abstractmethod
+    def settle(self, field: Field, rules: RuleSet, cup: Cup) -> Outcome: ...
+
+
+class UnitDeed(Deed):
+    unit: str
+
+    def depends_on(self) -> Iterable[str]:
+        return facts.place_of(self.unit), facts.out(self.unit), ACTED + self.unit
+
+
+class Ability(UnitDeed):
+    """Something that a unit does in place of its move or its attack."""
+
+    anyway: bool = False
+
+    def settle(self, field: Field, rules: RuleSet, cup: Cup) -> Outcome:
+        unit = field.unit(self.unit)
+        fault = self.fault(field, unit)
+        if fault and not self.anyway:
+            raise RefusedError(f"Not allowed: {fault}. Choose again, or ask the game master to overrule it.")
+        outcome = self.use(field, unit, cup)
+        return replace(outcome, text=f"{outcome.text} It is overruled that {fault}.") if fault else outcome
+
+    @abstractmethod
+    def fault(self, field: Field, unit: Fighter) -> str | None: ...
+
+    @abstractmethod
+    def use(self, field: Field, unit: Fighter, cup: Cup) -> Outcome: ...
+
+
+def ask_for(
+    key: str, label: str, units: Iterable[Fighter], *, many: bool = False, optional: bool = False
+) -> Ask:
+    choices = [(unit.id, unit.name) for unit in units]
+    return Ask(key, label, "pieces" if many else "piece", choices, optional=optional)

@@ -1,0 +1,131 @@
+"""The players' go and the game master's, the objective, and the two honours."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from tablesight.rules.answers import Headline, Offer, Prompt
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.common import NextTurn
+from tablesight.rules.dice import Cup
+from tablesight.rules.ork_assault.deeds import Deed, UnitDeed
+from tablesight.rules.ork_assault.field import Field, field_of
+from tablesight.rules.ork_assault.fighter import ENDED, KILLS, MASTERS_GO, Fighter
+from tablesight.rules.ork_assault.muster import herd
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.words import listed
+
+
+def _refuse_if_over(field: Field) -> None:
+    if field.is_over:
+        raise RefusedError("The game is over. Undo its end, or start a new game.")
+
+
+class BeginTurn(NextTurn):
+    for_master = True
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        field = field_of(board)
+        _refuse_if_over(field)
+        begun, (effects, text) = super().resolve(board, rules, cup), herd(field, field.at)
+        return replace(begun, effects={**begun.effects, **effects}, text=f"{begun.text}{text}")
+
+
+class EndPlayersGo(Deed):
+    type = "end-go"
+
+    def depends_on(self) -> Iterable[str]:
+        return "turn", MASTERS_GO
+
+    def settle(self, field: Field, rules: RuleSet, cup: Cup) -> Outcome:
+        _refuse_if_over(field)
+        if not field.board.turn or MASTERS_GO in field.board.facts:
+            raise RefusedError("It isn't the players' go. The game master begins the next turn.")
+        return Outcome("phase", {MASTERS_GO: True}, "The game master's units act.")
+
+
+def turn_offer(field: Field) -> Offer | None:
+    if field.is_over:
+        return None
+    if field.board.turn and MASTERS_GO not in field.board.facts:
+        return EndPlayersGo().offer("End players' go")
+    return BeginTurn().offer("Next turn" if field.board.turn else "Start the game")
+
+
+def is_its_go(field: Field, unit: Fighter) -> bool:
+    return unit.is_masters == (MASTERS_GO in field.board.facts)
+
+
+def headline(field: Field) -> Headline | None:
+    if field.is_over:
+        return Headline(honours(field, field.board.facts[ENDED]["by"]), over=True)
+    if not field.board.turn:
+        return None
+    waiting = [unit.id for unit in field.units if is_its_go(field, unit) and not unit.has_acted]
+    return Headline("The game master's go" if MASTERS_GO in field.board.facts else "The players' go", waiting)
+
+
+def top_killers(field: Field) -> list[Fighter]:
+    most = max((player.fact(KILLS, 0) for player in field.players), default=0)
+    return [player for player in field.players if most and player.fact(KILLS) == most]
+
+
+def honours(field: Field, taker: str | None) -> str:
+    took = (
+        f"{field.roster[taker].name} has the objective."
+        if taker in field.roster and taker
+        else "Nobody has the objective."
+    )
+    if not (best := top_killers(field)):
+        return f"{took} Nobody has a kill."
+    names = listed([player.name for player in best])
+    return f"{took} {names} {'share' if best[1:] else 'has'} the most kills: {best[0].fact(KILLS)}."
+
+
+def defenders(field: Field, player: Fighter) -> list[Fighter]:
+    """The enemies in the objective's room, hidden ones too. With no room marked, all of them."""
+    room = field.camp.objective_room
+    return [u for u in field.units if u.is_enemy_of(player) and (room is None or field.at[u.id] in room)]
+
+
+def _pickup_fault(field: Field, player: Fighter) -> str | None:
+    objective = field.camp.objective
+    if not player.character or not field.board.turn:
+        return "Only a player picks the objective up, once the game has started."
+    if objective is None or not field.in_contact(field.at[player.id], objective):
+        return f"{player.name} isn't at the objective. Move onto its square, or one that touches it."
+    if left := [unit.name for unit in defenders(field, player) if not unit.is_hidden]:
+        return f"The objective's room isn't clear. Deal with {listed(left)} first."
+    return None
+
+
+class PickUp(UnitDeed):
+    type = "pick-up"
+
+    def settle(self, field: Field, rules: RuleSet, cup: Cup) -> Outcome:
+        _refuse_if_over(field)
+        if fault := _pickup_fault(field, field.unit(self.unit)):
+            raise RefusedError(fault)
+        return Outcome("pick-up", {ENDED: {"by": self.unit}}, honours(field, self.unit), (self.unit,))
+
+
+class EndGame(Deed):
+    type = "end-game"
+    for_master = True
+
+    def settle(self, field: Field, rules: RuleSet, cup: Cup) -> Outcome:
+        _refuse_if_over(field)
+        return Outcome("end", {ENDED: {"by": None}}, f"The game master ends the game. {honours(field, None)}")
+
+
+def pickup_prompts(field: Field) -> list[Prompt]:
+    return [
+        Prompt(
+            f"pick-up/{unit.id}",
+            f"{unit.name} can pick up the objective, which ends the game.",
+            unit.id,
+            [PickUp(unit=unit.id).offer("Pick it up")],
+        )
+        for unit in field.units
+        if not _pickup_fault(field, unit)
+    ]
