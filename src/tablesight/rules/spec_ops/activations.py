@@ -1,0 +1,136 @@
+"""Whose go it is, and what each operative has done with its actions this turn."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Self
+
+from tablesight.rules import facts
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.spec_ops.figures import figures_of
+from tablesight.rules.spec_ops.marks import mark, marked, require_play
+from tablesight.rules.spec_ops.telling import Telling
+from tablesight.tabletop.pieces import Piece
+
+INITIATIVE = f"{facts.THIS_TURN}initiative"
+ORDER = f"{facts.THIS_TURN}order"
+REACTION = f"{facts.THIS_TURN}reaction"
+
+
+def activation_fact(unit: str) -> str:
+    return f"{facts.THIS_TURN}activation/{unit}"
+
+
+@dataclass(frozen=True)
+class Activation:
+    spent: int = 0
+    striding: int = 0
+    """The actions that its open move takes. They aren't spent yet, since the model may be adjusted."""
+    moved: bool = False
+    shots: Sequence[str] = ()
+    done: bool = False
+    before: Mapping[str, Any] = field(default_factory=dict)
+    """The facts that its open move changed, for when the model is put back."""
+    passed: Sequence[str] = ()
+    """The enemies that have had their chance to react to its open move."""
+
+    @classmethod
+    def of(cls, board: Board, unit: str) -> Self:
+        return cls(**board.facts.get(activation_fact(unit), {}))
+
+    def stored(self, unit: str, **changes: Any) -> dict[str, Any]:
+        return {activation_fact(unit): asdict(replace(self, **changes))}
+
+
+def order_of(board: Board) -> list[str]:
+    """Those that have activated this turn. The editor may have taken one off the table since."""
+    ids = {piece.id for piece in board.table.pieces}
+    return [unit for unit in board.facts.get(ORDER, ()) if unit in ids]
+
+
+def actions_left(board: Board, unit: str) -> int:
+    """An activation also ends when another begins."""
+    so_far = Activation.of(board, unit)
+    if so_far.done or unit in order_of(board)[:-1]:
+        return 0
+    return max(figures_of(board)["actions.each"] - so_far.spent - so_far.striding, 0)
+
+
+def shedding(board: Board, unit: str) -> int:
+    return figures_of(board)["actions.shed"] if marked(board, "suppressed", unit) else 0
+
+
+def free_actions(board: Board, unit: str) -> int:
+    """What is left once it has shed any suppression, which it must do first."""
+    return max(actions_left(board, unit) - shedding(board, unit), 0)
+
+
+def active(board: Board) -> Piece | None:
+    latest = order_of(board)[-1:]
+    going = latest and latest[0] in board.standings and actions_left(board, latest[0])
+    return board.piece(latest[0]) if going else None
+
+
+def yet_to_act(board: Board, side: str) -> list[Piece]:
+    acted = order_of(board)
+    return [each.piece for each in board.units if each.piece.side == side and each.piece.id not in acted]
+
+
+def next_side(board: Board) -> str | None:
+    """The side that begins the next activation."""
+    sides = list(dict.fromkeys([*board.facts.get(INITIATIVE, ()), *(s.name for s in board.table.sides)]))
+    if acted := order_of(board):
+        after = sides.index(board.piece(acted[-1]).side) + 1
+        sides = sides[after:] + sides[:after]
+    return next((side for side in sides if yet_to_act(board, side)), None)
+
+
+def why_not(board: Board, unit: Piece, actions: int = 1) -> str | None:
+    if free_actions(board, unit.id) >= actions:
+        return None
+    if actions_left(board, unit.id) >= actions:
+        return f"{unit.name} must shed its suppression first"
+    return f"{unit.name} has {'too few actions' if actions_left(board, unit.id) else 'no action'} left"
+
+
+def require_actions(board: Board, unit: Piece, actions: int = 1) -> None:
+    require_play(board)
+    if reason := why_not(board, unit, actions):
+        raise RefusedError(f"{reason}. Undo what it did, or wait for the next turn.")
+
+
+def begin(told: Telling, unit: Piece) -> None:
+    """Whatever an operative does first makes it the active one. Going out of turn is noted, not refused."""
+    board = told.board
+    if unit.id not in (acted := order_of(board)):
+        if (due := next_side(board)) not in (None, unit.side):
+            told.say(f"It was {due}'s go.")
+        told.set({ORDER: [*acted, unit.id], mark("overwatch", unit.id): None})
+
+
+def shed(told: Telling, unit: Piece) -> None:
+    so_far = Activation.of(told.board, unit.id)
+    if marked(told.board, "suppressed", unit.id) and actions_left(told.board, unit.id):
+        spent = so_far.spent + shedding(told.board, unit.id)
+        told.set(so_far.stored(unit.id, spent=spent) | {mark("suppressed", unit.id): None})
+        told.say(f"{unit.name} spends an action to shed its suppression.")
+
+
+def close_move(told: Telling, unit: str) -> None:
+    """From now on, moving the model is a new move."""
+    so_far = Activation.of(told.board, unit)
+    if so_far.before:
+        spent = so_far.spent + so_far.striding
+        moved = so_far.moved or so_far.striding > 0
+        told.set(so_far.stored(unit, spent=spent, striding=0, moved=moved, before={}, passed=()))
+    told.set({facts.move_of(unit): None})
+
+
+def spend(told: Telling, unit: Piece, actions: int, **changes: Any) -> None:
+    """Playing on also lets the last move pass with no reaction."""
+    told.set({REACTION: None})
+    close_move(told, unit.id)
+    begin(told, unit)
+    if actions:
+        shed(told, unit)
+    so_far = Activation.of(told.board, unit.id)
+    told.set(so_far.stored(unit.id, spent=so_far.spent + actions, **changes))

@@ -1,0 +1,90 @@
+"""The auto-med kit."""
+
+from collections.abc import Iterable
+
+from tablesight.rules import facts
+from tablesight.rules.answers import Offer
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.dice import Cup, Die
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.spec_ops.activations import free_actions, require_actions, spend
+from tablesight.rules.spec_ops.careers import member, members
+from tablesight.rules.spec_ops.figures import figures_of
+from tablesight.rules.spec_ops.harm import heal
+from tablesight.rules.spec_ops.keys import AUTO_MED
+from tablesight.rules.spec_ops.marks import mark, marked
+from tablesight.rules.spec_ops.operatives import Operative
+from tablesight.rules.spec_ops.orders import Order
+from tablesight.rules.spec_ops.telling import Telling
+from tablesight.tabletop.distance import gap, within
+from tablesight.tabletop.pieces import Piece
+
+
+def _has_kit(board: Board, unit: Piece) -> bool:
+    return Operative.of(board, unit).has(AUTO_MED) and not marked(board, "kit-used", unit.id)
+
+
+def _needs_it(board: Board, patient: Piece) -> bool:
+    hurt = board.is_out(patient.id) or marked(board, "hurt", patient.id)
+    return bool(hurt) and not marked(board, "benched", patient.id)
+
+
+def _in_reach(board: Board, unit: Piece, patient: Piece) -> bool:
+    """A waxed operative lies where it fell."""
+    lying = board.after({facts.out(patient.id): None}).standings.get(patient.id)
+    if lying is None:
+        return False
+    apart = gap(board.unit(unit.id), lying)
+    return within(apart.distance, apart.error, figures_of(board).length("auto_med.reach")) != "out"
+
+
+def _dice(board: Board, patient: Piece) -> list[Die]:
+    return [] if board.is_out(patient.id) else [Die("Wounds healed", figures_of(board)["auto_med.die"])]
+
+
+class Treat(Order):
+    type = "treat"
+
+    patient: str
+    anyway: bool = False
+    """The players allow it, although the patient is out of reach."""
+
+    def depends_on(self) -> Iterable[str]:
+        return (*super().depends_on(), facts.out(self.patient), mark("hurt", self.patient))
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        told, unit, patient = Telling(board), board.unit(self.unit).piece, member(board, self.patient)
+        require_actions(board, unit)
+        if not _has_kit(board, unit):
+            raise RefusedError(f"{unit.name} has no auto-med kit, or has used it. It works once a game.")
+        if patient.side != unit.side or not _needs_it(board, patient):
+            raise RefusedError(f"{patient.name} is no wounded or waxed friend. Choose one that is.")
+        told.say(f"{unit.name} uses its auto-med kit.")
+        if not _in_reach(board, unit, patient):
+            reach = figures_of(board).cited("auto_med.reach")
+            if not self.anyway:
+                raise RefusedError(f"{patient.name} is more than {reach} away. Move nearer, or overrule it.")
+            told.say(f"The players allow it beyond {reach}.")
+        spend(told, unit, 1)
+        told.set({mark("kit-used", unit.id): True})
+        if dice := _dice(board, patient):
+            (healed,) = cup.roll(dice)
+            told.sums.append(f"d{figures_of(board).cited('auto_med.die')}: {healed}")
+        else:
+            healed = 1
+        heal(told, patient, healed)
+        return told.outcome("heal", unit.id, patient.id)
+
+
+def kit_offers(board: Board, unit: Piece, group: str) -> list[Offer]:
+    if not _has_kit(board, unit) or not free_actions(board, unit.id):
+        return []
+    offers = []
+    for patient in (each for each in members(board, unit.side) if _needs_it(board, each)):
+        near = _in_reach(board, unit, patient)
+        label = f"Auto-med: {'revive' if board.is_out(patient.id) else 'heal'} {patient.name}"
+        treat = Treat(unit=unit.id, patient=patient.id, anyway=not near)
+        label += "" if near else ", though out of reach"
+        offers.append(treat.offer(label, _dice(board, patient), group=None if near else group))
+    return offers

@@ -1,0 +1,147 @@
+"""A campaign's books: who turns out for a mission, and what each takes away from it."""
+
+from collections.abc import Iterable
+
+from tablesight.rules import facts
+from tablesight.rules.action import Action
+from tablesight.rules.answers import Ask, Offer
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.dice import Cup
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.spec_ops.careers import (
+    Career,
+    career_of,
+    in_campaign,
+    member,
+    members,
+    sides_of,
+    team_fact,
+    team_of,
+    team_with,
+)
+from tablesight.rules.spec_ops.figures import figures_of
+from tablesight.rules.spec_ops.marks import RESULT, in_play, is_over, mark, marked
+from tablesight.rules.spec_ops.missions import Mission
+from tablesight.rules.spec_ops.telling import Telling
+from tablesight.rules.words import listed
+from tablesight.tabletop.pieces import Piece
+
+_DEBRIEFED = "debriefed"
+
+
+def muster(told: Telling) -> None:
+    """As a mission starts: recruits fill the gaps, and the missing sit out."""
+    for unit in members(told.board):
+        career = career_of(told.board, unit)
+        if career.gone:
+            told.set(team_with(told.board, unit.side, {unit: career.successor()}))
+            told.say(f"A recruit takes {unit.name}'s place.")
+        elif career.sits_out:
+            told.set({facts.out(unit.id): True})
+            told.say(f"{unit.name} is missing, and sits this one out.")
+        if told.board.is_out(unit.id):
+            told.set({mark("benched", unit.id): True})
+
+
+def earned(board: Board, unit: Piece) -> int:
+    if marked(board, "benched", unit.id):
+        return 0
+    figures = figures_of(board)
+    touches = [order for each in members(board) if (order := marked(board, "touched", each.id))]
+    counts = {
+        "taking_part": 1,
+        "waxing": marked(board, "kills", unit.id),
+        "winning": board.facts[RESULT]["winner"] == unit.side,
+        "objective": marked(board, "touched", unit.id) == min(touches, default=None),
+    }
+    return sum(figures[f"experience.{name}"] * count for name, count in counts.items())
+
+
+def debrief(told: Telling) -> None:
+    board = told.board
+    told.set({_DEBRIEFED: True})
+    for side in sides_of(board):
+        won, team = board.facts[RESULT]["winner"] == side, team_of(board, side)
+        careers = {unit: _after_mission(told, unit, won) for unit in members(board, side)}
+        told.set(team_with(told.board, side, careers, played=team.played + 1, won=team.won + won))
+    gains = [f"{unit.name} {gain}" for unit in members(board) if (gain := earned(board, unit))]
+    told.say(f"Experience: {listed(gains) or 'none'}.")
+
+
+def _after_mission(told: Telling, unit: Piece, won: bool) -> Career:
+    board = told.board
+    career = career_of(board, unit)
+    if unit.id == Mission.of(board).hostage:
+        told.say(f"{unit.name} {'is rescued, and recovers fully' if won else 'is lost for good'}.")
+        return career.but(fate="fit", injured=False) if won else career.but(fate="lost")
+    if marked(board, "benched", unit.id):
+        return career
+    fate = "waxed" if board.is_out(unit.id) else "fit"
+    return career.but(fate=fate, injury_roll=None, experience=career.experience + earned(board, unit))
+
+
+def require_interval(board: Board) -> None:
+    if in_play(board):
+        raise RefusedError("That is done between missions. Finish this one first.")
+    if not in_campaign(board):
+        raise RefusedError("These teams are in no campaign. Start one first.")
+
+
+class OnCareer(Action):
+    """Something done to one operative between missions."""
+
+    unit: str
+
+    def depends_on(self) -> Iterable[str]:
+        return (self._stamp,)
+
+    @property
+    def _stamp(self) -> str:
+        # A team's fact is named after the team, which an action's keys don't give.
+        return f"career-changed/{self.unit}"
+
+    def _career(self, board: Board) -> tuple[Piece, Career]:
+        require_interval(board)
+        unit = member(board, self.unit)
+        return unit, career_of(board, unit)
+
+    def _outcome(self, board: Board, careers: dict[Piece, Career], text: str) -> Outcome:
+        effects = team_with(board, board.piece(self.unit).side, careers) | {self._stamp: board.version}
+        return Outcome("campaign", effects, text, tuple(unit.id for unit in careers))
+
+
+class StartCampaign(Action):
+    """A mission that has just ended counts as its first."""
+
+    type = "start-campaign"
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        if in_campaign(board) or not sides_of(board):
+            raise RefusedError("A campaign needs teams that are in none yet. See the Campaign sheet.")
+        told = Telling(board)
+        told.say(f"{listed(sides_of(board))} start a campaign.")
+        for side in sides_of(board):
+            told.set(team_with(board, side, {}))
+        if is_over(board) and _DEBRIEFED not in board.facts:
+            debrief(told)
+        return told.outcome("campaign")
+
+
+class ForgetCampaign(Action):
+    type = "forget-campaign"
+
+    sides: list[str]
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        require_interval(board)
+        sides = [side for side in sides_of(board) if side in self.sides]
+        if not sides:
+            raise RefusedError(f"Choose a team: {listed(sides_of(board))}.")
+        text = f"The campaign of {listed(sides)} is wiped. Undo brings it back."
+        return Outcome("campaign", dict.fromkeys(map(team_fact, sides)), text)
+
+
+def forget_offer(board: Board, group: str) -> Offer:
+    teams = Ask("sides", "Teams that lose all their experience", "choices", [(s, s) for s in sides_of(board)])
+    return ForgetCampaign.asking("Wipe a team's campaign", teams, group=group)

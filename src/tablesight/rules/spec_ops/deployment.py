@@ -1,0 +1,107 @@
+"""Where each side may start, and what is wrong with how they stand."""
+
+import shapely
+
+from tablesight.rules.answers import Area, Line, Overlay
+from tablesight.rules.board import Board
+from tablesight.rules.spec_ops.careers import career_of, members, sides_of, team_of
+from tablesight.rules.spec_ops.figures import figures_of
+from tablesight.rules.spec_ops.missions import (
+    EDGES,
+    Edge,
+    Mission,
+    edge_line,
+    edge_of,
+    far_edge,
+    from_edge,
+    near_edge,
+    objective_of,
+)
+from tablesight.rules.words import figure, inches, listed
+from tablesight.tabletop.distance import gap, ring, within
+from tablesight.tabletop.pieces import SAME, Standing
+
+_LABEL_INSET = 0.7
+
+
+def deployment_problems(board: Board) -> list[str]:
+    """What is too close to call passes."""
+    figures, mission = figures_of(board), Mission.of(board)
+    problems = _campaign_problems(board)
+    if not mission.has_objective:
+        return problems
+    least, most = figures.length("mission.smallest_table"), figures.length("mission.largest_table")
+    if not all(least - SAME <= side <= most + SAME for side in board.table.size):
+        problems.append(f"A mission's table is {figure(least)} to {figure(most)} each way.")
+    if mission.attacker is None:
+        return problems
+    edge, playing = edge_of(board), [u for u in board.units if not career_of(board, u.piece).sits_out]
+    for unit in playing:
+        if unit.piece.side == mission.attacker and not near_edge(board, unit, edge, "mission.attacker_edge"):
+            problems.append(
+                f"{unit.piece.name} is {inches(from_edge(board, unit, edge))} from edge {edge}. "
+                f"Attackers start within {figures.cited('mission.attacker_edge')}."
+            )
+    defenders = [unit for unit in playing if unit.piece.side != mission.attacker]
+    forward = [u for u in defenders if not near_edge(board, u, far_edge(edge), "mission.defender_edge")]
+    return problems + _forward_problems(board, forward, far_edge(edge))
+
+
+def _forward_problems(board: Board, forward: list[Standing], home: Edge) -> list[str]:
+    figures, objective = figures_of(board), objective_of(board)
+
+    def near(unit: Standing, limit: str) -> bool:
+        apart = gap(unit, objective)
+        return within(apart.distance, apart.error, figures.length(limit)) != "out"
+
+    guard = next((unit for unit in forward if near(unit, "mission.guard")), None)
+    others = [unit for unit in forward if unit is not guard]
+    sentries = [unit.piece.name for unit in others if near(unit, "mission.sentry")]
+    reach, rest = figures.cited("mission.sentry"), f"{figures.cited('mission.defender_edge')} of edge {home}"
+    problems = [
+        f"{unit.piece.name} must start within {reach} of the objective, or {rest}."
+        for unit in others
+        if unit.piece.name not in sentries
+    ]
+    if len(sentries) > figures["mission.sentries"]:
+        problems.append(
+            f"{listed(sentries)} are all forward. Besides one within {figures.cited('mission.guard')} of the "
+            f"objective only {figures['mission.sentries']} may be, and the rest start within {rest}."
+        )
+    return problems
+
+
+def _campaign_problems(board: Board) -> list[str]:
+    waxed = [unit.name for unit in members(board) if career_of(board, unit).fate == "waxed"]
+    problems = [f"The injury table has yet to be rolled for {listed(waxed)}."] if waxed else []
+    for side in sides_of(board):
+        if (size := team_of(board, side).size) > len(members(board, side)):
+            problems.append(f"{side} is below its starting size of {size}. Add a recruit in the editor.")
+    return problems
+
+
+def mission_overlays(board: Board) -> list[Overlay]:
+    mission, figures = Mission.of(board), figures_of(board)
+    if not mission.has_objective:
+        return []
+    objective, table = objective_of(board), shapely.box(0, 0, *board.table.size)
+    drawn = objective.piece.kind == "terrain"
+    name = None if drawn else "Hostage" if mission.kind == "rescue" else "Objective"
+    overlays: list[Overlay] = [Area("objective", objective.outline, name)]
+
+    def strip(edge: Edge, depth: float, label: str) -> Area:
+        return Area("zone", edge_line(board, edge).buffer(depth, cap_style="flat").intersection(table), label)
+
+    edge = edge_of(board)
+    if board.turn:
+        return overlays if mission.kind == "hack" else [*overlays, strip(edge, _LABEL_INSET, "Way out")]
+    for each in EDGES:
+        label = edge_line(board, each).offset_curve(_LABEL_INSET).interpolate(0.25, normalized=True)
+        overlays.append(Line("label", [(label.x, label.y)], f"Edge {each}"))
+    if mission.attacker:
+        overlays.append(strip(edge, figures.length("mission.attacker_edge"), "Attackers"))
+        overlays.append(strip(far_edge(edge), figures.length("mission.defender_edge"), "Defenders"))
+        for limit, who in (("guard", "1 guard"), ("sentry", f"{figures['mission.sentries']} sentries")):
+            area = shapely.Polygon(ring(objective, figures.length(f"mission.{limit}")))
+            overlays.append(Area("range", area.intersection(table), who))
+    return overlays

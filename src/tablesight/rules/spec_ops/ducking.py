@@ -1,0 +1,102 @@
+"""Where a short step takes a mover out of an enemy's sight.
+
+Sight lines to every such spot would take seconds, so this casts shadows, and errs toward "seen".
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+from shapely import affinity
+from shapely.geometry.base import BaseGeometry
+
+from tablesight.tabletop.pieces import SAME, Standing
+from tablesight.tabletop.reach import reach
+from tablesight.tabletop.shapes import Point
+
+_EYES = 24
+# Covers the eyes between those tried, and the corners cut from curves.
+_MARGIN = 0.02
+_SMALLEST = 0.002
+_DRAWN_TO = 0.003
+
+
+def shade(
+    mover: Standing,
+    enemy: Standing,
+    step: float,
+    pieces: Sequence[Standing],
+    obstacles: Sequence[Standing],
+    size: Point,
+) -> BaseGeometry:
+    """The places for the mover's centre, on its own level. `obstacles` are what it can't step through."""
+    spots = reach(mover, step, obstacles, size)
+    view = shapely.Point(mover.place.xy).buffer(step + mover.piece.shape.reach + 2 * _MARGIN)
+    between = shapely.GeometryCollection([view, enemy.outline]).convex_hull
+    ends = (mover.piece.id, enemy.piece.id)
+    near = [each for each in pieces if each.piece.id not in ends and each.outline.intersects(between)]
+    terrain = [each for each in near if each.piece.kind == "terrain"]
+    screens = [
+        each
+        for each in near
+        if each.piece.blocks
+        and each.place.z <= min(mover.place.z, enemy.top) + SAME
+        and not (each in terrain and each.holds(enemy.place.xy) and enemy.place.z < each.top - SAME)
+    ]
+
+    # Terrain hides nobody who stands in it, so each piece that the step may end in is worked out apart.
+    floors = [each for each in terrain if each.outline.intersects(spots)]
+    level = [each for each in floors if any(abs(z - mover.place.z) <= SAME for z in each.floors)]
+    regions = [(spots.intersection(each.outline), each) for each in level]
+    found = []
+    for region, inside in [*regions, *([(spots, None)] if mover.place.z <= SAME else [])]:
+        others = [
+            each.outline for each in floors if each is not inside and (not inside or each.top > mover.place.z)
+        ]
+        hidden = _umbra(mover, enemy, [each for each in screens if each is not inside], view)
+        whole_base = hidden.buffer(-mover.piece.shape.reach - _MARGIN)
+        found.append(whole_base.intersection(region.difference(shapely.union_all(others))))
+    parts = shapely.get_parts(shapely.simplify(shapely.union_all(found), _DRAWN_TO))
+    return shapely.MultiPolygon([part for part in parts if part.area > _SMALLEST])
+
+
+def _umbra(
+    mover: Standing, enemy: Standing, screens: Sequence[Standing], view: shapely.Polygon
+) -> BaseGeometry:
+    """Where, within `view`, no eye on the enemy sees anything as low as the mover's top."""
+    rim = enemy.outline.exterior
+    eyes = shapely.line_interpolate_point(rim, np.arange(_EYES) / _EYES, normalized=True)
+    corners = shapely.get_coordinates(rim) if len(rim.coords) <= _EYES else np.empty((0, 2))
+    outlines = [each.outline.simplify(_DRAWN_TO) for each in screens]
+    far = enemy.outline.hausdorff_distance(view) + 2 * enemy.piece.shape.reach
+    hidden: BaseGeometry = view
+    for x, y in np.concatenate([shapely.get_coordinates(eyes), corners]):
+        shadows = []
+        for screen, outline in zip(screens, outlines, strict=True):
+            least, most = _stretch(enemy.top, screen.top, mover.top)
+            most = min(most, least + far / max(outline.distance(shapely.Point(x, y)), _MARGIN))
+            if most > least:
+                shadows += _swept(*(affinity.scale(outline, k, k, origin=(x, y)) for k in (least, most)))
+        hidden = hidden.intersection(shapely.union_all(shadows))
+        if hidden.is_empty:
+            break
+    return hidden
+
+
+def _stretch(eye: float, screen: float, target: float) -> tuple[float, float]:
+    """Between which multiples of a screen's distance it hides a target, given the three heights."""
+    if screen >= max(eye, target) - SAME:
+        return 1.0, math.inf
+    if screen > eye + SAME:
+        return (target - eye) / (screen - eye), math.inf
+    return 1.0, (eye - target) / (eye - screen) if screen > target else 1.0
+
+
+def _swept(near: BaseGeometry, far: BaseGeometry) -> list[BaseGeometry]:
+    """What an outline passes over as it grows from `near` to `far`."""
+    if near.convex_hull.area - near.area <= SAME:
+        return [shapely.GeometryCollection([near, far]).convex_hull]
+    a, b = (shapely.get_coordinates(outline) for outline in (near, far))
+    sides = shapely.convex_hull(shapely.multipoints(np.stack([a[:-1], a[1:], b[1:], b[:-1]], axis=1)))
+    return [near, far, *shapely.get_parts(sides)]

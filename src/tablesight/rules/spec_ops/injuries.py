@@ -1,0 +1,112 @@
+"""What becomes of the waxed, and the recruits who take their places."""
+
+from typing import Literal, get_args
+
+from tablesight.rules.answers import Offer, Prompt
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.dice import Cup
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.spec_ops.campaign import OnCareer
+from tablesight.rules.spec_ops.careers import Career, career_of, members
+from tablesight.rules.spec_ops.figures import figures_of
+from tablesight.rules.spec_ops.missions import Mission
+from tablesight.rules.spec_ops.rolls import two_dice
+from tablesight.tabletop.pieces import Piece
+
+Injury = Literal["full recovery", "injured", "missing", "killed"]
+INJURIES: tuple[Injury, ...] = get_args(Injury)
+_DICE = two_dice("Injury")
+
+
+def _suffered(unit: Piece, career: Career, injury: str) -> tuple[Career, str]:
+    fate = injury if injury in ("missing", "killed") else "fit"
+    words = "recovers fully" if injury == "full recovery" else f"is {injury}"
+    injured = career.injured or injury == "injured"
+    return career.but(fate=fate, injured=injured, injury_roll=None), f"{unit.name} {words}."
+
+
+class RollInjury(OnCareer):
+    type = "roll-injury"
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        unit, career = self._career(board)
+        if career.fate != "waxed" or career.injury_roll:
+            raise RefusedError(f"{unit.name} has no injury to roll for. Only the waxed roll, and only once.")
+        rolled = sum(cup.roll(_DICE))
+        said = f"{unit.name} rolls {rolled} on the injury table."
+        if injury := figures_of(board).known(f"injury.{rolled}"):
+            career, result = _suffered(unit, career, injury)
+            return self._outcome(board, {unit: career}, f"{said} {result}")
+        return self._outcome(board, {unit: career.but(injury_roll=rolled)}, said)
+
+
+class PickInjury(OnCareer):
+    type = "pick-injury"
+
+    injury: Injury
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        unit, career = self._career(board)
+        if career.fate != "waxed":
+            raise RefusedError(f"{unit.name} has no injury to settle. Choose an operative that was waxed.")
+        career, text = _suffered(unit, career, self.injury)
+        return self._outcome(board, {unit: career}, text)
+
+
+class Recruit(OnCareer):
+    """The recruit uses the same model and name, and starts as the table file has it."""
+
+    type = "recruit"
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        unit, career = self._career(board)
+        if career.fate == "missing":
+            raise RefusedError(f"{unit.name} can't be replaced until a rescue fails. Play the rescue.")
+        if not career.gone and not career.injured:
+            raise RefusedError(f"{unit.name} is fit. Only the injured, the killed and the lost are replaced.")
+        dismissed = "" if career.gone else f"{unit.name} is dismissed, with its skills and gear. "
+        return self._outcome(
+            board, {unit: career.successor()}, f"{dismissed}A recruit takes {unit.name}'s place."
+        )
+
+
+class GiveUp(OnCareer):
+    """A rescue that is conceded without being played."""
+
+    type = "give-up-rescue"
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        unit, career = self._career(board)
+        if career.fate != "missing" or Mission.of(board).hostage == unit.id:
+            raise RefusedError(f"{unit.name} is not missing, or its rescue is this mission. Play that out.")
+        return self._outcome(
+            board, {unit: career.but(fate="lost")}, f"The rescue of {unit.name} is given up."
+        )
+
+
+def injury_offers(board: Board, unit: Piece, group: str) -> list[Offer]:
+    career = career_of(board, unit)
+    if career.fate == "missing" and Mission.of(board).hostage != unit.id:
+        return [GiveUp(unit=unit.id).offer(f"Concede the rescue of {unit.name}", group=group)]
+    if career.fate == "fit" and career.injured:
+        return [Recruit(unit=unit.id).offer(f"Dismiss {unit.name} for a recruit", group=group)]
+    return []
+
+
+def injury_prompts(board: Board) -> list[Prompt]:
+    prompts = []
+    for unit in members(board):
+        career, id_ = career_of(board, unit), unit.id
+        if career.gone:
+            text = f"{unit.name} is {career.fate}, and {unit.side} are one short."
+            offers = [Recruit(unit=id_).offer("Take on a recruit")]
+        elif career.fate != "waxed":
+            continue
+        elif career.injury_roll:
+            text = f"{unit.name} rolled {career.injury_roll}. The injury table is lost: look it up, or pick."
+            offers = [PickInjury(unit=id_, injury=injury).offer(injury.capitalize()) for injury in INJURIES]
+        else:
+            text, offers = f"{unit.name} was waxed.", [RollInjury(unit=id_).offer("Roll for injury", _DICE)]
+        prompts.append(Prompt(f"injury/{id_}", text, id_, offers))
+    return prompts

@@ -1,0 +1,118 @@
+"""The mission: who attacks, from which edge, and what they must touch."""
+
+import math
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal, Self, get_args
+
+import shapely
+
+from tablesight.rules.board import Board
+from tablesight.rules.spec_ops.careers import sides_of
+from tablesight.rules.spec_ops.figures import figures_of
+from tablesight.rules.spec_ops.keys import MissionKind, game_of
+from tablesight.tabletop.distance import gap, spot, within
+from tablesight.tabletop.pieces import Standing, stand
+from tablesight.tabletop.places import Place
+from tablesight.tabletop.shapes import Point
+
+MISSION = "mission"
+Edge = Literal["A", "B", "C", "D"]
+EDGES: tuple[Edge, ...] = get_args(Edge)
+TITLES: dict[MissionKind, str] = {
+    "raid": "Objective raid",
+    "hack": "Hack",
+    "rescue": "Hostage rescue",
+    "skirmish": "Skirmish",
+}
+_MARKER = 1.0
+
+
+@dataclass(frozen=True)
+class Mission:
+    kind: MissionKind
+    attacker: str | None = None
+    chooser: str | None = None
+    """The side that won the roll, until it has chosen to attack or defend."""
+    edge: Edge | None = None
+    objective: Point | None = None
+    """Where the players put a marker, in place of any objective in the table file."""
+    hostage: str | None = None
+    """The missing operative that a rescue is for."""
+    roll: int | None = None
+    """On the lost mission table, until the players have picked."""
+
+    @classmethod
+    def of(cls, board: Board) -> Self:
+        sides = {side.casefold(): side for side in sides_of(board)}
+        keys = game_of(board.table)
+        has_objective = any(piece.keys.get("objective") for piece in board.table.pieces)
+        listed = {
+            "kind": keys.mission or ("raid" if has_objective else "skirmish"),
+            "attacker": keys.attacker,
+        }
+        mission = cls(**board.facts.get(MISSION, listed))
+        # The editor may have renamed a team or taken an operative away.
+        attacker, chooser = (
+            sides.get((name or "").casefold()) for name in (mission.attacker, mission.chooser)
+        )
+        hostage = next((piece.id for piece in board.table.pieces if piece.id == mission.hostage), None)
+        return replace(
+            mission, attacker=attacker if mission.has_objective else None, chooser=chooser, hostage=hostage
+        )
+
+    def stored(self, **changes: Any) -> dict[str, Any]:
+        return {MISSION: asdict(replace(self, **changes))}
+
+    @property
+    def has_objective(self) -> bool:
+        return self.kind != "skirmish"
+
+    @property
+    def prize(self) -> str:
+        return "the hostage" if self.kind == "rescue" else "the objective"
+
+
+def defender_of(board: Board) -> str | None:
+    attacker = Mission.of(board).attacker
+    return next((side for side in sides_of(board) if side != attacker), None)
+
+
+def objective_of(board: Board) -> Standing:
+    """With none on the table, it is a marker in the middle."""
+    at = Mission.of(board).objective
+    listed = [each for each in board.terrain if each.piece.keys.get("objective")]
+    if listed and at is None:
+        return listed[0]
+    x, y = at or (board.table.size[0] / 2, board.table.size[1] / 2)
+    return stand(spot(Place(x, y), _MARKER).piece, Place(x, y), board.terrain)
+
+
+def touches_objective(board: Board, unit: Standing) -> bool:
+    """The camera's doubt counts in the mover's favour."""
+    apart = gap(unit, objective_of(board), with_height=True)
+    return within(apart.distance, apart.error, figures_of(board).length("mission.touch")) != "out"
+
+
+def edge_line(board: Board, edge: Edge) -> shapely.LineString:
+    width, depth = board.table.size
+    corners = [(0, 0), (width, 0), (width, depth), (0, depth), (0, 0)]
+    return shapely.LineString(corners[EDGES.index(edge) :][:2])
+
+
+def far_edge(edge: Edge) -> Edge:
+    return EDGES[EDGES.index(edge) - 2]
+
+
+def edge_of(board: Board) -> Edge:
+    """Unless the attackers have named one, they chose it by standing near it."""
+    mission = Mission.of(board)
+    spots = [shapely.Point(each.place.xy) for each in board.units if each.piece.side == mission.attacker]
+    return mission.edge or min(EDGES, key=lambda edge: math.fsum(map(edge_line(board, edge).distance, spots)))
+
+
+def from_edge(board: Board, unit: Standing, edge: Edge) -> float:
+    return max(float(unit.core.distance(edge_line(board, edge))) - unit.piece.shape.radius, 0.0)
+
+
+def near_edge(board: Board, unit: Standing, edge: Edge, figure: str) -> bool:
+    return within(from_edge(board, unit, edge), unit.place.error, figures_of(board).length(figure)) != "out"

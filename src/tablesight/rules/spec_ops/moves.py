@@ -1,0 +1,139 @@
+"""Moving. The model's move is all that is needed: it takes as many actions as its length calls for."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from tablesight.rules import facts
+from tablesight.rules.answers import Overlay
+from tablesight.rules.board import Board
+from tablesight.rules.movement import Move, OpenMovement
+from tablesight.rules.moving import OpenMove
+from tablesight.rules.spec_ops import activations
+from tablesight.rules.spec_ops.activations import ORDER, REACTION, Activation, activation_fact, order_of
+from tablesight.rules.spec_ops.figures import figures_of
+from tablesight.rules.spec_ops.marks import is_over, mark, marked
+from tablesight.rules.spec_ops.missions import Mission, touches_objective
+from tablesight.rules.spec_ops.operatives import Operative
+from tablesight.rules.spec_ops.reacting import obstacles_for, reaction_to, stopped_by
+from tablesight.rules.spec_ops.sighting import as_measured, sees
+from tablesight.rules.spec_ops.telling import Telling
+from tablesight.tabletop.pieces import SAME, Piece, Standing, stand
+from tablesight.tabletop.places import Place
+from tablesight.tabletop.shapes import Point
+
+
+@dataclass(frozen=True)
+class Strides(OpenMovement):
+    """A move of one action or more, each of which goes `stride` inches."""
+
+    stride: float = 0.0
+
+    def judge(self, to: Place, via: Sequence[Point] = (), facing: float | None = None) -> Move:
+        move = super().judge(to, via, facing)
+        stuck = self.allowance == 0 and move.legal is False and move.cost is not None
+        return replace(move, fault="with no action left to move") if stuck else move
+
+    def reach(self) -> list[Overlay]:
+        further = self.allowance is not None and self.allowance > self.stride + SAME
+        return [*super().reach(), *(replace(self, allowance=self.stride).reach() if further else ())]
+
+
+def movement(board: Board, unit: Standing) -> Strides:
+    """Before the mission, as on the command line, it is one move action."""
+    id_, stride = unit.piece.id, Operative.of(board, unit.piece).move
+    allowance: float | None = stride
+    # Whoever judges a move takes the mover off the board first.
+    if stopped_by(replace(board, standings={**board.standings, id_: unit}), id_):
+        allowance = figures_of(board).length("reaction.step")
+    elif is_over(board):
+        allowance = None
+    elif board.turn:
+        allowance = stride * (Activation.of(board, id_).striding + activations.free_actions(board, id_))
+    return Strides(unit, allowance, obstacles_for(board, unit.piece), board.table.size, stride=stride)
+
+
+def follow_move(told: Telling, unit: Piece) -> None:
+    """`told.board` has the move already made, adjusted or taken back."""
+    move = OpenMove.of(told.board, unit.id)
+    if stopped_by(told.board, unit.id):
+        if move and not move.too_far:
+            escape_if_hidden(told, unit)
+        return
+    passed = Activation.of(told.board, unit.id).passed
+    if move is None:
+        _take_back(told, unit)
+        return
+    cost = (move.verdict.cost or 0.0) - move.verdict.error
+    if not charge(told, unit, cost, move.verdict.via, passed):
+        return
+    mover = told.board.unit(unit.id)
+    if Activation.of(told.board, unit.id).striding > 1 and not move.too_far:
+        told.say("That is a double move.")
+    if _is_raider(told.board, unit) and touches_objective(told.board, mover) and move.verdict.legal:
+        # As a waypoint, so that going on from here is measured by way of the objective.
+        by_way_of = replace(move, verdict=replace(move.verdict, via=[mover.place.xy]))
+        told.set({} if move.verdict.via else {facts.move_of(unit.id): by_way_of.stored()})
+    told.set({REACTION: None} if move.too_far else reaction_to(told.board, mover, move).stored())
+
+
+def charge(told: Telling, unit: Piece, cost: float, via: Sequence[Point], passed: Sequence[str] = ()) -> bool:
+    """Counts the open move afresh. False if the operative's activation was already over."""
+    so_far, stride = Activation.of(told.board, unit.id), Operative.of(told.board, unit).move
+    if unit.id in order_of(told.board)[:-1] or so_far.done:
+        if so_far.before:
+            told.set({mark("touched", unit.id): so_far.before[mark("touched", unit.id)]})
+            _touch(told, unit, via)
+        return False
+    _take_back(told, unit)
+    names = [
+        activation_fact(unit.id),
+        *(mark(kind, unit.id) for kind in ("suppressed", "overwatch", "touched")),
+    ]
+    before = {name: told.board.facts.get(name) for name in names}
+    activations.begin(told, unit)
+    activations.shed(told, unit)
+    needed = max(math.ceil((cost - SAME) / stride), 1) if stride else 1
+    striding = min(needed, activations.actions_left(told.board, unit.id))
+    told.set(
+        Activation.of(told.board, unit.id).stored(unit.id, striding=striding, before=before, passed=passed)
+    )
+    _touch(told, unit, via)
+    return True
+
+
+def _take_back(told: Telling, unit: Piece) -> None:
+    before = Activation.of(told.board, unit.id).before
+    if before and before[activation_fact(unit.id)] is None:
+        told.set({ORDER: [each for each in order_of(told.board) if each != unit.id]})
+    if told.board.facts.get(REACTION, {}).get("mover") == unit.id:
+        told.set({REACTION: None})
+    told.set(before)
+
+
+def _is_raider(board: Board, unit: Piece) -> bool:
+    return unit.side == Mission.of(board).attacker
+
+
+def _touch(told: Telling, unit: Piece, via: Sequence[Point]) -> None:
+    board = told.board
+    if not _is_raider(board, unit) or marked(board, "touched", unit.id):
+        return
+    stops = [board.unit(unit.id), *(stand(unit, Place(*point), board.terrain) for point in via)]
+    if any(touches_objective(board, stop) for stop in stops):
+        # Numbered, since the first to get there earns the experience.
+        earlier = max(marked(board, "touched", piece.id) for piece in board.table.pieces)
+        told.set({mark("touched", unit.id): earlier + 1})
+        told.say(f"{unit.name} reaches {Mission.of(board).prize}.")
+
+
+def escape_if_hidden(told: Telling, unit: Piece) -> bool:
+    board = told.board
+    reaction = stopped_by(board, unit.id)
+    assert reaction
+    enemy, mover = as_measured(board.unit(reaction.enemy)), as_measured(board.unit(unit.id))
+    if sees(enemy, mover, [as_measured(each) for each in board.standings.values()]):
+        return False
+    told.set({REACTION: None, facts.move_of(unit.id): None})
+    told.say(f"{unit.name} ducks out of {enemy.piece.name}'s sight, and escapes the shot.")
+    return True

@@ -1,0 +1,111 @@
+"""An operative as it is today: its card, the defaults, what it has bought and what a campaign has added."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+from tablesight.rules import words
+from tablesight.rules.aiming import Weapon
+from tablesight.rules.board import Board
+from tablesight.rules.spec_ops.careers import Career, career_of, members
+from tablesight.rules.spec_ops.figures import Figures, figures_of
+from tablesight.rules.spec_ops.keys import GearKeys, Stat, UnitKeys, WeaponKeys, slug
+from tablesight.rules.spec_ops.marks import marked
+from tablesight.tabletop.pieces import Piece
+
+UNARMED = Weapon("No weapon", 0.0)
+
+
+@dataclass(frozen=True)
+class Operative:
+    piece: Piece
+    keys: UnitKeys
+    career: Career
+    figures: Figures
+
+    @classmethod
+    def of(cls, board: Board, unit: Piece) -> Self:
+        return cls(unit, UnitKeys.model_validate(unit.keys), career_of(board, unit), figures_of(board))
+
+    def with_career(self, career: Career) -> Self:
+        return replace(self, career=career)
+
+    def _value(self, stat: Stat) -> float:
+        typed: float | None = getattr(self.keys, stat)
+        card = self.figures.length(f"operative.{stat}") if typed is None else typed
+        armour = self.keys.armour.soak if self.keys.armour and stat == "soak" else 0
+        bought = stat in self.keys.raised and stat != "soak"
+        return max(card + armour + bought + self.career.changes.get(stat, 0), stat == "wounds")
+
+    def __getitem__(self, stat: Stat) -> int:
+        return int(self._value(stat))
+
+    @property
+    def move(self) -> float:
+        return self._value("move")
+
+    def cited(self, stat: Stat) -> str:
+        """With the source of its default, unless it was typed from the card."""
+        value = words.figure(self.move) if stat == "move" else str(self[stat])
+        typed = getattr(self.keys, stat) is not None
+        return value if typed else f"{value} ({self.figures.source(f'operative.{stat}')})"
+
+    def may_raise(self, stat: Stat) -> bool:
+        most = self.figures.known(f"maximum.{slug(self.keys.species)}.{stat}")
+        return stat != "soak" and (most is None or self._value(stat) + 1 <= most)
+
+    @cached_property
+    def guns(self) -> list[WeaponKeys]:
+        kept = [gun for gun in self.keys.weapons if gun.name not in self.career.given_away]
+        return [*kept, *self.career.weapons]
+
+    @cached_property
+    def gear(self) -> list[GearKeys]:
+        known = [GearKeys(name=name, points=price(self.figures, name)) for name in self.keys.gear]
+        kept = [item for item in (*known, *self.keys.own_gear) if item.name not in self.career.given_away]
+        return [*kept, *self.career.gear]
+
+    @property
+    def equipment(self) -> list[WeaponKeys | GearKeys]:
+        return [*self.guns, *self.gear]
+
+    def has(self, name: str) -> bool:
+        return any(slug(item.name) == slug(name) for item in self.equipment)
+
+    def gun(self, name: str) -> WeaponKeys | None:
+        return next((gun for gun in self.guns if gun.name == name), None)
+
+    def shots(self, gun: WeaponKeys) -> int:
+        return gun.shots or self.figures[f"shots.{gun.kind}"]
+
+    def bands(self, gun: WeaponKeys) -> int | None:
+        return (self.figures[f"bands.{gun.kind}"] if gun.bands is None else gun.bands) or None
+
+    @property
+    def weapons(self) -> list[Weapon]:
+        """Each with its longest reach as its range."""
+        reaches = ((gun, self.bands(gun)) for gun in self.guns)
+        return [Weapon(gun.name, bands and bands * gun.range) for gun, bands in reaches] or [UNARMED]
+
+    @property
+    def cost(self) -> int:
+        keys = self.keys
+        equipment = sum(item.points for item in self.equipment)
+        perks = sum(price(self.figures, perk) for perk in set(keys.perks))
+        raises = len(keys.raised) * self.figures["price.raise"]
+        return keys.points + equipment + (keys.armour.points if keys.armour else 0) + perks + raises
+
+
+def price(figures: Figures, name: str) -> int:
+    return figures[f"price.{slug(name)}"]
+
+
+def commander_of(board: Board, side: str) -> Piece:
+    team = members(board, side)
+    return next((unit for unit in team if unit.keys["commander"]), team[0])
+
+
+def wounds_left(board: Board, unit: Piece) -> int:
+    if board.is_out(unit.id):
+        return 0
+    return max(Operative.of(board, unit)["wounds"] - marked(board, "hurt", unit.id), 1)

@@ -1,0 +1,183 @@
+"""Reactive fire, step by step: the enemy reacts or not, the mover ducks or not, and the shot follows."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+import shapely
+from pydantic import Field
+
+from tablesight.rules import facts
+from tablesight.rules.action import Action
+from tablesight.rules.answers import Ask, Prompt
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.dice import Cup
+from tablesight.rules.moving import OpenMove
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.spec_ops import moves
+from tablesight.rules.spec_ops.activations import REACTION, Activation, close_move
+from tablesight.rules.spec_ops.figures import figures_of
+from tablesight.rules.spec_ops.marks import mark, marked
+from tablesight.rules.spec_ops.operatives import Operative
+from tablesight.rules.spec_ops.reacting import Reaction, reactions_fact, shaded
+from tablesight.rules.spec_ops.rolls import chance_of, luck, shown, two_dice
+from tablesight.rules.spec_ops.shooting import shot_offer
+from tablesight.rules.spec_ops.shots import aim_shot
+from tablesight.rules.spec_ops.telling import Telling
+from tablesight.rules.words import inches, listed
+from tablesight.tabletop.pieces import Piece
+
+_DICE = two_dice("Reaction")
+
+
+class _OnReaction(Action):
+    def depends_on(self) -> Iterable[str]:
+        return (REACTION,)
+
+    def _reaction(self, board: Board, *, stopped: bool | None) -> Reaction:
+        reaction = Reaction.of(board)
+        if reaction is None or stopped not in (None, reaction.stopped):
+            raise RefusedError("That moment has passed. Undo to go back to it.")
+        return reaction
+
+
+def _needed(board: Board, enemy: Piece) -> int:
+    figures = figures_of(board)
+    return figures["reaction.needs"] - figures["reaction.modifier"] - Operative.of(board, enemy)["skill"]
+
+
+def _carry_on(told: Telling, reaction: Reaction, count: int) -> None:
+    """The first `count` enemies have had their chance."""
+    so_far = Activation.of(told.board, reaction.mover)
+    passed = [*so_far.passed, *(each.enemy for each in reaction.sightings[:count])]
+    if not reaction.stopped:
+        told.set(so_far.stored(reaction.mover, passed=passed))
+    told.set(shaded(told.board, Reaction(reaction.mover, reaction.sightings[count:])).stored())
+
+
+class React(_OnReaction):
+    type = "react"
+
+    modifier: int = Field(default=0, ge=-20, le=20)
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        told, reaction = Telling(board), self._reaction(board, stopped=False)
+        enemy, mover = board.piece(reaction.enemy), board.piece(reaction.mover)
+        overwatch = bool(marked(board, "overwatch", enemy.id))
+        if overwatch or self._passes(told, enemy, cup):
+            fired = {reactions_fact(enemy.id): board.facts.get(reactions_fact(enemy.id), 0) + 1}
+            told.set(fired | {mark("overwatch", enemy.id): None})
+            along = inches(reaction.sightings[0].along)
+            how = " from overwatch" if overwatch else ""
+            told.say(f"{enemy.name} reacts{how}, and {mover.name} stops {along} along its route.")
+            _stop(
+                told, replace(reaction, sightings=reaction.sightings[:1], stopped=True, overwatch=overwatch)
+            )
+        else:
+            told.say(f"{enemy.name} is too slow to react, and {mover.name} carries on.")
+            _carry_on(told, reaction, 1)
+        return told.outcome("reaction", enemy.id, mover.id)
+
+    def _passes(self, told: Telling, enemy: Piece, cup: Cup) -> bool:
+        one, dice = Operative.of(told.board, enemy), cup.roll(_DICE)
+        needed, figures = _needed(told.board, enemy) - self.modifier, one.figures
+        total = sum(dice) + one["skill"] + figures["reaction.modifier"] + self.modifier
+        entered = f", players' modifier {self.modifier:+d}" if self.modifier else ""
+        told.sums.append(
+            f"{shown(dice)}, skill {one.cited('skill')}, {figures.cited('reaction.modifier')}{entered} "
+            f"= {total} against {figures.cited('reaction.needs')}"
+        )
+        told.luck.append(luck(enemy.side, chance_of(needed), sum(dice) >= needed))
+        return sum(dice) >= needed
+
+
+def _stop(told: Telling, reaction: Reaction) -> None:
+    """The move ends at the point seen, and takes only the actions needed to get there."""
+    ghost, along = reaction.ghost(told.board), reaction.sightings[0].along
+    via = []
+    if move := OpenMove.of(told.board, reaction.mover):
+        route = shapely.LineString(move.verdict.path)
+        via = [point for point in move.verdict.via if route.project(shapely.Point(point)) <= along]
+    told.set({facts.place_of(reaction.mover): facts.placement(ghost.place, "hand")})
+    moves.charge(told, ghost.piece, along, via)
+    close_move(told, reaction.mover)
+    told.set(reaction.stored())
+
+
+class HoldFire(_OnReaction):
+    type = "hold-fire"
+
+    everyone: bool = False
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        told, reaction = Telling(board), self._reaction(board, stopped=None)
+        count = len(reaction.sightings) if self.everyone else 1
+        names = [board.piece(each.enemy).name for each in reaction.sightings[:count]]
+        if reaction.stopped:
+            close_move(told, reaction.mover)
+        _carry_on(told, reaction, count)
+        told.say(f"{listed(names)} {'hold' if count > 1 else 'holds'} fire.")
+        return told.outcome("reaction", reaction.enemy, reaction.mover)
+
+
+class Duck(_OnReaction):
+    """Into the middle of the shade. Moving the model there does as well."""
+
+    type = "duck"
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        told, reaction = Telling(board), self._reaction(board, stopped=True)
+        ghost, area = reaction.ghost(board), reaction.hiding_places
+        if not area.is_empty:
+            x, y = shapely.maximum_inscribed_circle(area, 0.01).coords[0]
+            told.set(
+                {facts.place_of(reaction.mover): facts.placement(replace(ghost.place, x=x, y=y), "hand")}
+            )
+        if not moves.escape_if_hidden(told, ghost.piece):
+            raise RefusedError(f"{ghost.piece.name} would still be seen. Move the model, or take the shot.")
+        return told.outcome("reaction", reaction.mover, reaction.enemy)
+
+
+def reaction_prompts(board: Board) -> list[Prompt]:
+    reaction = Reaction.of(board)
+    return [(_duck_or_shot if reaction.stopped else _react_or_not)(board, reaction)] if reaction else []
+
+
+def _react_or_not(board: Board, reaction: Reaction) -> Prompt:
+    enemy, mover = board.piece(reaction.enemy), board.piece(reaction.mover)
+    along = reaction.sightings[0].along
+    where = f"{inches(along)} along its route" if along else "as it sets off"
+    text = f"{enemy.name} sees {mover.name} {where}"
+    if marked(board, "overwatch", enemy.id):
+        text, offers = f"{text}, and is on overwatch.", [React().offer("React")]
+    else:
+        needed = _needed(board, enemy)
+        text += f", and can react on {max(needed, 2)}+ ({float(chance_of(needed)):.0%})."
+        modifier = Ask("modifier", "Modifier to the roll", "number", default=0)
+        offers = [
+            React().offer("Try to react", _DICE),
+            React().offer("Try with a modifier", _DICE, [modifier], "More"),
+        ]
+    if len(reaction.sightings) > 1:
+        offers.append(HoldFire().offer(f"Not {enemy.name}"))
+    offers.append(HoldFire(everyone=True).offer("No reaction"))
+    return Prompt("reaction", text, mover.id, offers)
+
+
+def _duck_or_shot(board: Board, reaction: Reaction) -> Prompt:
+    enemy, mover = board.unit(reaction.enemy), board.unit(reaction.mover)
+    step = figures_of(board).cited("reaction.step")
+    text = (
+        f"{mover.piece.name} is stopped at its ghost, and may step {step} before {enemy.piece.name} fires. "
+    )
+    if reaction.hiding_places.is_empty:
+        text, offers = f"{text}No place that near is out of sight.", []
+    else:
+        text, offers = f"{text}In the shade it is out of sight.", [Duck().offer("Duck out of sight")]
+    shots = [aim_shot(board, enemy, mover, weapon) for weapon in Operative.of(board, enemy.piece).weapons]
+    offers += [
+        shot_offer(shot, f"Fire {shot.weapon.name} ({float(shot.chance):.0%})")
+        for shot in shots
+        if shot.legal is not False
+    ]
+    return Prompt("reaction", text, mover.piece.id, [*offers, HoldFire().offer("Hold fire")])

@@ -1,0 +1,40 @@
+"""Nearly every roll is 2d6 against a number."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from tablesight.rules.dice import Die
+
+
+def two_dice(label: str) -> list[Die]:
+    return [Die(label, 6), Die(label, 6)]
+
+
+def chance_of(needed: int) -> Fraction:
+    """That 2d6 come to this or more."""
+    return Fraction(sum(6 - abs(total - 7) for total in range(max(needed, 2), 13)), 36)
+
+
+def chance_to_hit(needed: int) -> Fraction:
+    """A double six always hits."""
+    return chance_of(min(needed, 12))
+
+
+def luck(side: str, chance: Fraction, success: bool) -> dict[str, Any]:
+    return {"side": side, "chance": float(chance), "success": success}
+
+
+def shown(dice: Sequence[int]) -> str:
+    return "+".join(map(str, dice))
+
+
+@dataclass(frozen=True)
+class Modifier:
+    label: str
+    value: int
+    source: str
+
+    def __str__(self) -> str:
+        return f"{self.label} {self.value:+d} ({self.source})"

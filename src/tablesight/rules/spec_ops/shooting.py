@@ -1,0 +1,91 @@
+"""Taking a shot."""
+
+from collections.abc import Iterable, Sequence
+
+from tablesight.rules.aiming import Target, Weapon
+from tablesight.rules.answers import Offer
+from tablesight.rules.attacking import Attack, attack_label
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.dice import Cup
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.spec_ops import activations
+from tablesight.rules.spec_ops.harm import follow_shot
+from tablesight.rules.spec_ops.keys import SUPPRESSORS
+from tablesight.rules.spec_ops.marks import in_play, is_blip, mark, require_play
+from tablesight.rules.spec_ops.operatives import UNARMED, Operative
+from tablesight.rules.spec_ops.rolls import luck, shown, two_dice
+from tablesight.rules.spec_ops.shots import Shot, aim_shot
+from tablesight.rules.spec_ops.telling import Telling
+from tablesight.rules.words import inches
+from tablesight.tabletop.pieces import Standing
+
+_DICE = two_dice("To hit")
+
+
+def judge(board: Board, unit: Standing, enemies: Sequence[Standing], weapon: Weapon) -> list[Target]:
+    return [_target(board, aim_shot(board, unit, enemy, weapon)) for enemy in enemies]
+
+
+def _target(board: Board, shot: Shot) -> Target:
+    offers = []
+    if in_play(board) and shot.weapon != UNARMED:
+        offers.append(shot_offer(shot, attack_label("roll", shot.legal)))
+        if shot.other_band:
+            offers.append(shot_offer(shot, f"Call it band {shot.other_band} and roll", shot.other_band))
+    return Target(shot, shot.legal, offers, shot.modifier, float(shot.chance))
+
+
+def shot_offer(shot: Shot, label: str, band: int | None = None) -> Offer:
+    unit, target, weapon = shot.unit.id, shot.target.id, shot.weapon.name
+    keys = Shoot(unit=unit, target=target, weapon=weapon, anyway=not shot.legal, sight=shot.sight, band=band)
+    return keys.offer(label, _DICE)
+
+
+class Shoot(Attack):
+    band: int | None = None
+    """The players' word, where the band is too close to call."""
+
+    def depends_on(self) -> Iterable[str]:
+        return (*super().depends_on(), activations.activation_fact(self.unit))
+
+    def verdict(self, board: Board, rules: RuleSet) -> Target:
+        target = super().verdict(board, rules)
+        if self.band is None:
+            return target
+        ends = board.unit(self.unit), board.unit(self.target)
+        return _target(board, aim_shot(board, *ends, target.aim.weapon, self.band))
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        require_play(board)
+        target = self.allowed(board, rules)
+        shot = target.aim
+        assert isinstance(shot, Shot)
+        shooter, victim = Operative.of(board, shot.unit), Operative.of(board, shot.target)
+        if (gun := shooter.gun(shot.weapon.name)) is None:
+            raise RefusedError(f"{shot.unit.name} has no weapon. Give it one in the editor.")
+
+        told = Telling(board)
+        if shot.reactive:
+            told.set({activations.REACTION: None})
+        else:
+            fired = activations.Activation.of(board, self.unit).shots
+            activations.spend(told, shot.unit, 1, shots=[*fired, gun.name])
+        activations.close_move(told, self.target)
+
+        dice = cup.roll(_DICE)
+        hit = sum(dice) >= min(shot.needed, 12)
+        terms = [f"to hit {shown(dice)}", f"shoot {shooter.cited('shoot')}", *map(str, shot.modifiers)]
+        total = sum(dice) + shooter["shoot"] + shot.modifier
+        told.sums.append(f"{', '.join(terms)} = {total} against guard {victim.cited('guard')}")
+        told.luck.append(luck(shot.unit.side, shot.chance, hit))
+        result = "misses" if not hit else "hits" if sum(dice) >= shot.needed else "hits with a double six"
+        verb = "reacts, fires" if shot.reactive else "fires"
+        text = f"{shot.unit.name} {verb} {gun.name} at {shot.target.name} from {inches(shot.gap.distance)}"
+        if shot.other_band:
+            told.say(f"The range is too close to call, and is played as band {shot.band}.")
+        if is_blip(board, self.unit) and not (shooter.has(SUPPRESSORS) and gun.kind in ("pistol", "smg")):
+            told.set({mark("blip", self.unit): False})
+            told.say(f"{shot.unit.name} is revealed.")
+        follow_shot(told, shot.unit, shot.target, gun.damage if hit else None, cup)
+        return told.added_to(self.outcome(target, f"{text} and {result}.", {}, None))

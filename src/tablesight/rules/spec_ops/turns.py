@@ -1,0 +1,156 @@
+"""Initiative, passing, and the main button that moves the mission on."""
+
+from collections.abc import Iterable
+
+from tablesight.rules import facts
+from tablesight.rules.action import Action
+from tablesight.rules.answers import Headline, Offer
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.dice import Cup, Die
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.spec_ops import briefing, campaign, victory
+from tablesight.rules.spec_ops.activations import (
+    INITIATIVE,
+    ORDER,
+    actions_left,
+    active,
+    next_side,
+    yet_to_act,
+)
+from tablesight.rules.spec_ops.careers import in_campaign, members, sides_of
+from tablesight.rules.spec_ops.deployment import deployment_problems
+from tablesight.rules.spec_ops.figures import PLAYED_WITH, figures_of
+from tablesight.rules.spec_ops.marks import RESULT, is_over, require_play
+from tablesight.rules.spec_ops.missions import TITLES, Mission, edge_of
+from tablesight.rules.spec_ops.operatives import Operative, commander_of
+from tablesight.rules.spec_ops.orders import EndActivation, stand_down
+from tablesight.rules.spec_ops.reacting import Reaction
+from tablesight.rules.spec_ops.rolls import shown, two_dice
+from tablesight.rules.spec_ops.telling import Telling
+from tablesight.rules.words import listed
+
+_TIES = f"{facts.THIS_TURN}ties"
+
+
+def _dice(board: Board) -> list[Die]:
+    return [die for side in sides_of(board) for die in two_dice(side)]
+
+
+class Initiative(Action):
+    """Begins a turn, and with the first one the mission."""
+
+    type = "next-turn"
+
+    def depends_on(self) -> Iterable[str]:
+        return "turn", _TIES
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        if is_over(board) or victory.is_last_turn(board):
+            raise RefusedError("The mission has no turn left. End it, or start a new game.")
+        if not board.turn and briefing.needs_attacker(board):
+            raise RefusedError("Nobody attacks yet. Roll for sides, or choose the attacker.")
+        if not sides_of(board):
+            raise RefusedError("This table has no operatives. Add the teams in the editor.")
+        told = Telling(board)
+        if not board.turn:
+            _start(told)
+        scores = {side: _score(told, side, cup) for side in sides_of(board)}
+        order = sorted(scores, key=scores.__getitem__, reverse=True)
+        if len(order) > 1 and scores[order[0]] == scores[order[1]]:
+            tie = {_TIES: board.facts.get(_TIES, 0) + 1}
+            return Outcome(
+                "initiative", tie, "Initiative is tied. Roll again.", (), {"sum": "; ".join(told.sums)}
+            )
+        told.set(dict.fromkeys(name for name in board.facts if name.startswith(facts.THIS_TURN)))
+        told.set({"turn": board.turn + 1, INITIATIVE: order})
+        absent = [unit.id for unit in members(board) if facts.out(unit.id) in told.effects]
+        text = f"Turn {board.turn + 1} begins, and {order[0]} go first."
+        return told.added_to(Outcome("turn", text=text, details={"unharmed": absent} if absent else {}))
+
+
+def _start(told: Telling) -> None:
+    board = told.board
+    if problems := deployment_problems(board):
+        told.say(f"The players start anyway: {' '.join(problems)}")
+    told.set({PLAYED_WITH: dict(figures_of(board).lines)})
+    told.set(Mission.of(board).stored(edge=edge_of(board), roll=None, chooser=None))
+    campaign.muster(told)
+
+
+def _score(told: Telling, side: str, cup: Cup) -> int:
+    """A commander who is off the table adds nothing."""
+    dice, commander = cup.roll(two_dice(side)), Operative.of(told.board, commander_of(told.board, side))
+    if told.board.is_out(commander.piece.id):
+        skill, words = 0, "no commander"
+    else:
+        skill, words = commander["skill"], f"skill {commander.cited('skill')}"
+    told.sums.append(f"{side} {shown(dice)}, {words} = {sum(dice) + skill}")
+    return sum(dice) + skill
+
+
+class Pass(Action):
+    type = "pass"
+
+    side: str
+
+    def depends_on(self) -> Iterable[str]:
+        return "turn", ORDER
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        require_play(board)
+        if not (waiting := yet_to_act(board, self.side)):
+            raise RefusedError("That team has nobody left to activate. Go on with the other.")
+        told = Telling(board)
+        for unit in waiting:
+            stand_down(told, unit)
+        return Outcome(
+            "activation", told.effects, f"{self.side} pass with {listed([u.name for u in waiting])}."
+        )
+
+
+def turn_offer(board: Board) -> Offer | None:
+    if is_over(board):
+        return Offer("Next mission", {"type": "new-game"}) if in_campaign(board) else None
+    if not board.turn:
+        if briefing.needs_attacker(board):
+            return briefing.sides_offer(board)
+        return Initiative().offer(
+            "Start anyway" if deployment_problems(board) else "Roll initiative", _dice(board)
+        )
+    if unit := active(board):
+        return EndActivation(unit=unit.id).offer("End activation")
+    if side := next_side(board):
+        return Pass(side=side).offer("Pass with the rest")
+    return _next_turn(board, "Roll initiative", None)
+
+
+def _next_turn(board: Board, label: str, group: str | None) -> Offer:
+    if victory.is_last_turn(board):
+        return victory.TimeUp().offer("End the last turn", group=group)
+    return Initiative().offer(label, _dice(board), group=group)
+
+
+def turn_offers(board: Board, group: str) -> list[Offer]:
+    return [_next_turn(board, "Skip to the next turn", group)] if active(board) or next_side(board) else []
+
+
+def headline(board: Board) -> Headline:
+    if is_over(board):
+        return Headline(board.facts[RESULT]["text"], over=True)
+    if not board.turn:
+        mission = Mission.of(board)
+        if briefing.needs_attacker(board):
+            return Headline(f"{TITLES[mission.kind]}: who attacks?")
+        state = "check the deployment" if deployment_problems(board) else "ready to start"
+        return Headline(
+            f"{TITLES[mission.kind]}: {f'{mission.attacker} attack, ' * bool(mission.attacker)}{state}"
+        )
+    if (reaction := Reaction.of(board)) and reaction.stopped:
+        return Headline(f"{board.piece(reaction.enemy).name} is reacting", [reaction.mover])
+    if unit := active(board):
+        left = actions_left(board, unit.id)
+        return Headline(f"{unit.name} has {left} {'action' if left == 1 else 'actions'} left", [unit.id])
+    if side := next_side(board):
+        return Headline(f"{side}: move or shoot with one", [unit.id for unit in yet_to_act(board, side)])
+    return Headline("Everyone has acted")

@@ -1,0 +1,158 @@
+"""How a mission ends."""
+
+from collections.abc import Iterable
+
+from tablesight.errors import BadInputError
+from tablesight.rules import facts
+from tablesight.rules.action import Action
+from tablesight.rules.answers import Ask, Offer, Prompt, Sheet
+from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.dice import Cup
+from tablesight.rules.record import Outcome
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.spec_ops import campaign
+from tablesight.rules.spec_ops.careers import in_campaign, members, sides_of
+from tablesight.rules.spec_ops.figures import figures_of
+from tablesight.rules.spec_ops.marks import RESULT, in_play, marked, require_play
+from tablesight.rules.spec_ops.missions import (
+    TITLES,
+    Mission,
+    defender_of,
+    edge_of,
+    near_edge,
+    touches_objective,
+)
+from tablesight.rules.spec_ops.reacting import Reaction
+from tablesight.rules.spec_ops.telling import Telling
+from tablesight.rules.words import listed
+from tablesight.tabletop.pieces import Standing
+
+_WAYS_TO_WIN = {
+    "raid": "An attacker touches the objective and leaves by the attackers' edge (A: pieced together).",
+    "rescue": "A rescuer touches the hostage and leaves by the rescuers' edge (A).",
+    "hack": "The attackers win if one is touching the objective when the last turn ends (A).",
+}
+
+
+def _end(told: Telling, winner: str | None, why: str) -> None:
+    text = f"{winner} win: {why}." if winner else f"A draw: {why}."
+    told.set({RESULT: {"winner": winner, "text": text}})
+    told.say(text)
+    if in_campaign(told.board):
+        campaign.debrief(told)
+
+
+def end_if_wiped_out(told: Telling) -> None:
+    board = told.board
+    if not in_play(board) or len(sides_of(board)) < 2:
+        return
+    standing = {unit.side for unit in members(board) if not board.is_out(unit.id)}
+    if len(standing) < 2:
+        _end(told, next(iter(standing), None), "no enemy is left" if standing else "nobody is left")
+
+
+def is_last_turn(board: Board) -> bool:
+    return Mission.of(board).kind == "hack" and board.turn >= figures_of(board)["mission.hack_turns"]
+
+
+class _Ending(Action):
+    def depends_on(self) -> Iterable[str]:
+        return RESULT, "turn"
+
+
+class TimeUp(_Ending):
+    type = "time-up"
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        require_play(board)
+        if not is_last_turn(board):
+            raise RefusedError("This is not the mission's last turn. Play on.")
+        told, attacker = Telling(board), Mission.of(board).attacker
+        hackers = [
+            u.piece.name for u in board.units if u.piece.side == attacker and touches_objective(board, u)
+        ]
+        if hackers:
+            _end(told, attacker, f"{hackers[0]} completes the hack")
+        else:
+            _end(told, defender_of(board), "time is up, with no attacker at the objective")
+        return told.outcome("victory")
+
+
+def _may_leave(board: Board, unit: Standing) -> bool:
+    return Mission.of(board).kind in ("raid", "rescue") and bool(marked(board, "touched", unit.piece.id))
+
+
+class Leave(_Ending):
+    type = "leave"
+
+    unit: str
+
+    def depends_on(self) -> Iterable[str]:
+        return (*super().depends_on(), facts.place_of(self.unit))
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        require_play(board)
+        told, unit, mission = Telling(board), board.unit(self.unit), Mission.of(board)
+        if not _may_leave(board, unit):
+            raise RefusedError(
+                f"{unit.piece.name} hasn't reached {mission.prize}. Move its base up to it first."
+            )
+        if not near_edge(board, unit, edge_of(board), "mission.touch"):
+            told.say(f"The players agree that {unit.piece.name} has reached its edge.")
+        _end(told, unit.piece.side, f"{unit.piece.name} gets away with {mission.prize}")
+        return told.outcome("victory", self.unit)
+
+
+class EndMission(_Ending):
+    """By agreement: a team concedes, or the mission is one of the book's own."""
+
+    type = "end-mission"
+
+    winner: str = ""
+
+    def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        require_play(board)
+        if self.winner and self.winner not in sides_of(board):
+            raise BadInputError(f"No team has that name. Choose from {listed(sides_of(board))}.")
+        told = Telling(board)
+        _end(told, self.winner or None, "the players end the mission")
+        return told.outcome("victory")
+
+
+def end_offer(board: Board, group: str) -> Offer:
+    winners = [*((side, side) for side in sides_of(board)), ("", "Nobody: a draw")]
+    return EndMission.asking("End the mission", Ask("winner", "Who won", "choice", winners), group=group)
+
+
+def leave_offers(board: Board, unit: Standing, group: str) -> list[Offer]:
+    return [Leave(unit=unit.piece.id).offer("It has left by its edge", group=group)] * _may_leave(board, unit)
+
+
+def leave_prompts(board: Board) -> list[Prompt]:
+    """Enemies get their chance to react first."""
+    if not in_play(board) or Reaction.of(board):
+        return []
+    return [
+        Prompt(
+            f"leave/{unit.piece.id}",
+            f"{unit.piece.name} is at the way out with {Mission.of(board).prize}.",
+            unit.piece.id,
+            [Leave(unit=unit.piece.id).offer("Leave the table")],
+        )
+        for unit in board.units
+        if _may_leave(board, unit) and near_edge(board, unit, edge_of(board), "mission.touch")
+    ]
+
+
+def mission_sheet(board: Board, problems: list[str]) -> Sheet:
+    mission = Mission.of(board)
+    rows = [["Mission", TITLES[mission.kind]]]
+    if mission.attacker:
+        rows.append(["Attackers", f"{mission.attacker}, from edge {edge_of(board)}"])
+    if mission.hostage:
+        rows.append(["Hostage", board.piece(mission.hostage).name])
+    if mission.kind == "hack":
+        rows.append(["Turns", figures_of(board).cited("mission.hack_turns")])
+    to_win = [_WAYS_TO_WIN.get(mission.kind), "A team wins when no enemy is left (A)."]
+    rows.append(["To win", " ".join(filter(None, to_win))])
+    return Sheet("Mission", ["What", "Detail"], [*rows, *(["To mend", problem] for problem in problems)])

@@ -1,0 +1,197 @@
+import math
+import random
+
+import pytest
+import shapely
+
+from tablesight.rules.moving import OpenMove
+from tablesight.rules.spec_ops.ducking import shade
+from tablesight.rules.spec_ops.reacting import Reaction
+from tablesight.rules.spec_ops.sighting import EXACT_TO, Walk, sees
+from tablesight.tabletop.pieces import Standing, stand
+from tablesight.tabletop.places import Place
+from tests.rules.spec_ops.tables import (
+    asked,
+    badges,
+    blue,
+    gun,
+    headline,
+    next_turn,
+    red,
+    started,
+    unstarted,
+    wall,
+)
+
+# The wall's top is at y = 10.5, level with the top of the watcher's base. A base going up x = 5 shows
+# its own top over it once its centre is at y = 10.
+CORNER = [wall([10, 5.5], (0.4, 10))]
+
+
+def ambush(*others, overwatch=False, weapon=None, **mover):
+    game = started([red("A", [5, 7], gun(), **mover), blue("B", [15, 10], weapon or gun()), *others], CORNER)
+    if overwatch:
+        game.act(game.offer("Overwatch", "u2"))
+        next_turn(game)
+    game.move("u1", 5, 14)
+    return game
+
+
+def drawn(game, style):
+    return [each for each in game.rules.overlays(game.board) if each.style == style]
+
+
+def test_the_first_point_seen_is_shown_as_a_ghost():
+    game = ambush()
+    (ghost,) = drawn(game, "ghost")
+    assert ghost.geometry.centroid.coords[0] == pytest.approx((5, 10), abs=2 * EXACT_TO)
+    assert ghost.label == "Seen by B"
+    assert "B sees A 3.0" in asked(game)
+
+
+def test_each_enemy_has_a_point_of_its_own_and_they_are_asked_in_order():
+    game = ambush(blue("C", [15, 8], gun()))
+    assert [ghost.label for ghost in drawn(game, "ghost")] == ["Seen by B", "Seen by C"]
+    game.act(game.offer("Not B"))
+    assert asked(game).startswith("C sees A")
+
+
+@pytest.mark.parametrize(
+    ("dice", "modifier", "reacts"), [([3, 3], 0, True), ([2, 3], 0, False), ([2, 3], 1, True)]
+)
+def test_without_overwatch_it_takes_ten_on_2d6_plus_skill_less_one(dice, modifier, reacts):
+    game = ambush()
+    outcome = game.act(game.offer("Try with a modifier"), dice, modifier=modifier)
+    assert outcome.details["luck"][0]["success"] is reacts
+    assert game.board.unit("u1").place.y == pytest.approx(10 if reacts else 14, abs=0.01)
+
+
+def test_an_enemy_that_fails_gets_no_second_try_when_the_model_is_adjusted():
+    game = ambush()
+    game.act(game.offer("Try to react"), [1, 1])
+    game.move("u1", 5, 13)
+    assert asked(game) == ""
+
+
+def test_overwatch_reacts_with_no_test_and_fires_at_minus_one():
+    game = ambush(overwatch=True)
+    assert game.offer("React").dice == ()
+    game.act(game.offer("React"))
+    outcome = game.act(game.offer("Fire Rifle"), [1, 1])
+    assert "band 2 -3 (G), soft cover -1 (G), overwatch -1 (G) = 2 against" in outcome.details["sum"]
+    game.act(game.offer("Test for suppression"), [1, 1])
+    assert badges(game, "u2") == []
+    assert headline(game).text == "A has 1 action left"
+
+
+def test_the_mover_escapes_by_ducking_with_a_tap_or_with_the_model():
+    game = ambush(overwatch=True)
+    game.act(game.offer("React"))
+    assert "escapes the shot" in game.act(game.offer("Duck out of sight")).text
+    assert math.dist(game.board.unit("u1").place.xy, (5, 10)) <= 1
+    game.undo()
+    assert "escapes the shot" in game.move("u1", 5, 9.3).text
+    assert (asked(game), headline(game).text) == ("", "A has 1 action left")
+
+
+def test_a_step_that_is_too_long_or_still_seen_is_no_escape():
+    game = ambush(overwatch=True)
+    game.act(game.offer("React"))
+    game.move("u1", 5, 8.5)
+    assert OpenMove.of(game.board, "u1").too_far
+    game.move("u1", 5.9, 10.4)
+    assert "from 8.11 in" in game.act(game.offer("Fire Rifle")).text
+
+
+def test_a_mover_seen_in_the_open_has_nowhere_to_duck():
+    game = started([red("A", [5, 7]), blue("B", [15, 10], gun())])
+    game.move("u1", 5, 10)
+    assert "as it sets off" in asked(game)
+    game.act(game.offer("Try to react"), [6, 6])
+    assert [offer.label for offer in game.rules.prompts(game.board)[0].offers] == [
+        "Fire Rifle (8%)",
+        "Hold fire",
+    ]
+    assert drawn(game, "shade") == []
+
+
+def test_playing_on_lets_the_move_pass_and_undo_goes_back_to_it():
+    game = ambush()
+    game.act(game.offer("End its activation", "u2"))
+    assert asked(game) == ""
+    game.undo()
+    game.act(game.offer("Try to react"), [6, 6])
+    game.undo()
+    assert game.board.unit("u1").place.y == 14
+    assert "B sees A" in asked(game)
+
+
+def test_blips_the_suppressed_and_those_out_of_range_draw_no_reaction():
+    assert asked(ambush(blip=True)) == asked(ambush(weapon=gun("pistol", 4))) == ""
+    game = started([red("A", [5, 7]), blue("B", [15, 10], gun())])
+    game.act(game.offer("Mark it suppressed", "u2"))
+    game.move("u1", 5, 10)
+    assert asked(game) == ""
+
+
+def test_an_enemy_reacts_once_a_turn_and_keeps_its_activation():
+    game = ambush(red("C", [5, 20]))
+    game.act(game.offer("Try to react"), [6, 6])
+    game.act(game.offer("Hold fire"))
+    game.move("u3", 6, 20)
+    assert asked(game) == ""
+    assert game.offer("Overwatch", "u2")
+
+
+def test_a_glimpse_through_a_crack_is_found():
+    walls = [wall([10, 5], (6, 9.98)), wall([10, 15], (6, 9.98), name="Other")]
+    game = started([red("A", [5, 6.1]), blue("B", [15, 10], gun())], walls)
+    game.move("u1", 5, 14)
+    assert Reaction.of(game.board).sightings[0].along == pytest.approx(3.38, abs=0.02)
+
+
+def scattered(seed):
+    rng = random.Random(seed)
+    terrain = []
+    for n in range(4):
+        keys = {"facing": rng.uniform(60, 120) * (n % 2), "z": 0}
+        at = [8 + 2 * n, rng.uniform(7, 13)]
+        terrain.append(wall(at, (0.6, rng.uniform(2, 5)), rng.choice([0.5, 1.3, 2, 3]), f"Wall {n}", **keys))
+    terrain.append(
+        {
+            "name": "Corner",
+            "at": [7, 7],
+            "height": 2.5,
+            "outline": [[0, -2], [1, -2], [1, 2], [-1, 2], [-1, 1.5], [0, 1.5]],
+        }
+    )
+    units = [red("A", [5, 6]), blue("B", [18, rng.uniform(6, 12)], z=rng.choice([0, 0, 2]))]
+    board = unstarted(units, terrain).board
+    return board.unit("u1"), board.unit("u2"), board
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_search_agrees_with_looking_from_every_step(seed):
+    mover, enemy, board = scattered(seed)
+    pieces = list(board.standings.values())
+    walk = Walk(Standing(mover.piece, Place(6, 15)), mover.place, [(5, 6), (4.5, 11), (6, 15)], pieces)
+    stepped = next((n / 10 for n in range(93) if sees(enemy, walk.at(n / 10), pieces)), None)
+    found = walk.first_seen(enemy)
+    assert found is None if stepped is None else stepped - 0.1 <= found <= stepped + EXACT_TO
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_shade_is_where_sight_is_blocked(seed):
+    mover, enemy, board = scattered(seed)
+    pieces, rng = list(board.standings.values()), random.Random(seed)
+    walk = Walk(Standing(mover.piece, Place(5, 17)), mover.place, [(5, 6), (5, 17)], pieces)
+    ghost = walk.at(walk.first_seen(enemy) or 0)
+    area = shade(ghost, enemy, 1, pieces, board.terrain, board.table.size)
+    assert ghost.core.buffer(1.01).contains(area) or area.is_empty
+    for _ in range(25):
+        spot = [at + rng.uniform(-0.6, 0.6) for at in ghost.place.xy]
+        hidden = not sees(enemy, stand(mover.piece, Place(*spot), []), pieces)
+        if area.contains(shapely.Point(spot)):
+            assert hidden
+        elif hidden:
+            assert area.distance(shapely.Point(spot)) < 0.1
