@@ -6,10 +6,10 @@ from itertools import product
 import pytest
 
 from tablesight.rules.dice import Cup, secure_roll
-from tablesight.rules.ortus_novae.choices import Reroll
 from tablesight.rules.ortus_novae.contest import Contest
 from tablesight.rules.ortus_novae.draft import Draft
 from tablesight.rules.ortus_novae.odds import Hand, chance_to_hit
+from tablesight.rules.ortus_novae.rerolls import Reroll
 from tablesight.rules.ortus_novae.steps import Step
 from tests.rules.boards import terrain
 from tests.rules.ortus_novae.games import blue, fighting, red

@@ -247,5 +247,5 @@ class TestCarrier:
     def test_a_rider_is_a_casualty_only_once_it_dies_aboard(self):
         game = self.carrying(red("Scout", 9, 10, 4))
         game.take("Units aboard", "u1", aboard=0)
-        assert game.take("Pick up Scout", "u1").details["unharmed"] == ["u3"]
+        assert game.take("Pick up Scout", "u1").effects["out/u3"] == "aboard"
         assert game.attack("u2", "u1", result="hit").effects["out/u3"] is True

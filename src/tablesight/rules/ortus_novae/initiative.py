@@ -12,9 +12,9 @@ from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.common import NextTurn
 from tablesight.rules.dice import Cup, Die
 from tablesight.rules.ortus_novae import units
-from tablesight.rules.ortus_novae.choices import spend_reroll
 from tablesight.rules.ortus_novae.draft import Draft
 from tablesight.rules.ortus_novae.goes import begin_turn
+from tablesight.rules.ortus_novae.rerolls import spend_reroll
 from tablesight.rules.ortus_novae.turn import FIRST, Turn
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet

@@ -14,6 +14,8 @@ from tablesight.rules.ortus_novae.initiative import BeginTurn, Initiative, Initi
 from tablesight.rules.ortus_novae.keys import GameKeys, SideKeys, UnitKeys
 from tablesight.rules.ortus_novae.movement import movement
 from tablesight.rules.ortus_novae.passing import Pass
+from tablesight.rules.ortus_novae.questions import questions
+from tablesight.rules.ortus_novae.rerolls import LetStand, Reroll
 from tablesight.rules.ortus_novae.returning import Return, return_questions
 from tablesight.rules.ortus_novae.support import Link, PickUp, Plan, SetDown
 from tablesight.rules.ortus_novae.turn import Turn
@@ -31,7 +33,7 @@ class OrtusNovae(RuleSet):
     actions = (
         *(BeginTurn, Initiative, InitiativeDie, Pass, Return, SetUnit, SetSide),
         *(Fire, PlaceTemplate, Link, Plan, SetDown, PickUp),
-        *(choices.Reroll, choices.LetStand, choices.FollowOn, choices.Leap),
+        *(Reroll, LetStand, choices.FollowOn, choices.Leap),
         *(choices.Pin, choices.Splice, choices.Decline),
     )
 
@@ -65,7 +67,7 @@ class OrtusNovae(RuleSet):
 
     def prompts(self, board: Board) -> list[Prompt]:
         turn = Turn(board)
-        return [] if turn.over else [*choices.questions(board), *return_questions(turn)]
+        return [] if turn.over else [*questions(board), *return_questions(turn)]
 
     def overlays(self, board: Board) -> list[Overlay]:
         return showing.overlays(Turn(board))

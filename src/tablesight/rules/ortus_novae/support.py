@@ -124,7 +124,7 @@ class PickUp(_Support):
         if not reached(carrier, [rider], _TOUCHING):
             text += f" They were {inches(gap(carrier, rider).distance)} apart, not touching."
         effects = {hold_of(self.unit): asdict(hold), facts.out(self.rider): "aboard"}
-        return Outcome("carry", effects, text, (self.unit, self.rider), {"unharmed": [self.rider]})
+        return Outcome("carry", effects, text, (self.unit, self.rider))
 
 
 def _why_not_aboard(board: Board, carrier: Piece, rider: Piece) -> str | None:
