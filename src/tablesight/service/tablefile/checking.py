@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
-from typing import Any, TypeVar, get_args
+from typing import Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
@@ -38,9 +38,24 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 
 
 @cache
-def keys_of(model: type[BaseModel]) -> dict[str, type[BaseModel] | None]:
-    """Each key, with the model of the tables inside it, if it has any."""
-    return {field.alias or name: _model_in(field.annotation) for name, field in model.model_fields.items()}
+def keys_of(model: type[BaseModel]) -> dict[str, "_Inside"]:
+    return {
+        field.alias or name: _Inside(_model_in(field.annotation), _choices_in(field.annotation))
+        for name, field in model.model_fields.items()
+    }
+
+
+class _Inside(NamedTuple):
+    """What a key can hold: tables of a model, or values from a list, by their `plain` spelling."""
+
+    model: type[BaseModel] | None
+    choices: dict[str, object]
+
+
+def _choices_in(annotation: object) -> dict[str, object]:
+    if get_origin(annotation) is Literal:
+        return {plain(str(choice)): choice for choice in get_args(annotation)}
+    return {word: choice for part in get_args(annotation) for word, choice in _choices_in(part).items()}
 
 
 def _model_in(annotation: object) -> type[BaseModel] | None:
@@ -50,7 +65,7 @@ def _model_in(annotation: object) -> type[BaseModel] | None:
 
 
 def respelt(section: object, *models: type[BaseModel]) -> dict[str, Any]:
-    """A copy with each key spelt as the models spell it. A key that none of them has is an error."""
+    """A copy with keys and choices spelt as the models spell them. An unknown key is an error."""
     if not isinstance(section, Mapping):
         raise BadInputError(f"{reprlib.repr(section)} stands where keys belong. Write key = value lines.")
     known = {key: inner for model in models for key, inner in keys_of(model).items()}
@@ -67,10 +82,14 @@ def respelt(section: object, *models: type[BaseModel]) -> dict[str, Any]:
     return result
 
 
-def _respelt_inside(value: object, model: type[BaseModel] | None) -> object:
-    if model is not None and isinstance(value, list):
-        return [respelt(item, model) if isinstance(item, Mapping) else item for item in value]
-    return value
+def _respelt_inside(value: object, inside: _Inside) -> object:
+    def choice(item: object) -> object:
+        return inside.choices.get(plain(item), item) if inside.choices and isinstance(item, str) else item
+
+    if not isinstance(value, list):
+        return choice(value)
+    model = inside.model
+    return [respelt(item, model) if model and isinstance(item, Mapping) else choice(item) for item in value]
 
 
 def checked(model: type[Model], section: Mapping[str, Any]) -> Model:

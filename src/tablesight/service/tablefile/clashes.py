@@ -1,5 +1,6 @@
 """Faults of the table as a whole: names and tags that are used twice, or that can't exist."""
 
+import unicodedata
 from collections.abc import Iterable
 
 from tablesight.errors import BadInputError
@@ -7,14 +8,20 @@ from tablesight.service.tablefile.dictionaries import TAG_COUNTS
 from tablesight.tabletop.table import CORNER_TAGS, Table
 
 _FEWEST_CORNER_CARDS = 3
+_STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d\u2013", "''\"\"-")
+
+
+def name_key(name: str) -> str:
+    """Equal for names that differ only in letter case, or in how a word processor or a Mac wrote them."""
+    return " ".join(unicodedata.normalize("NFC", name).translate(_STRAIGHT).casefold().split())
 
 
 def check_names(names: Iterable[str], what: str) -> None:
     seen: set[str] = set()
     for name in names:
-        if name.casefold() in seen:
+        if name_key(name) in seen:
             raise BadInputError(f'Two {what} have the name "{name}". Give each a name of its own.')
-        seen.add(name.casefold())
+        seen.add(name_key(name))
 
 
 def check_tags(table: Table) -> None:

@@ -15,7 +15,7 @@ from tablesight.files import MEGABYTE, check_size, decode_text, read_file
 from tablesight.rules.catalogue import rule_set, rule_set_names
 from tablesight.service.tablefile import sections
 from tablesight.service.tablefile.checking import checked, plain, respelt, suggestion, within
-from tablesight.service.tablefile.clashes import check_names, check_tags
+from tablesight.service.tablefile.clashes import check_names, check_tags, name_key
 from tablesight.service.tablefile.syntax import parse_toml
 from tablesight.tabletop.pieces import Piece, Tag
 from tablesight.tabletop.places import Doubt, Place
@@ -94,15 +94,15 @@ def _table(document: Document) -> Table:
         Side(s.name, own) for _, s, own in _entries(document, "side", sections.SideKeys, rules.side_keys)
     ]
     check_names((side.name for side in listed), "sides")
-    sides = {side.name.casefold(): side for side in listed}
+    sides = {name_key(side.name): side for side in listed}
 
     pieces = []
     for number, unit, own in _entries(document, "unit", sections.UnitKeys, rules.unit_keys):
         # "red" is the side "Red": otherwise one slip of the shift key would make friends into targets.
-        if unit.side.casefold() not in sides:
+        if (side := name_key(unit.side)) not in sides:
             with within(f'side "{unit.side}"'):
-                sides[unit.side.casefold()] = Side(unit.side, _own_keys(rules.side_keys, {}))
-        pieces.append(replace(_piece(f"u{number}", unit, own), side=sides[unit.side.casefold()].name))
+                sides[side] = Side(unit.side, _own_keys(rules.side_keys, {}))
+        pieces.append(replace(_piece(f"u{number}", unit, own), side=sides[side].name))
     for number, terrain, own in _entries(document, "terrain", sections.TerrainKeys, rules.terrain_keys):
         floors = tuple(sorted(set(terrain.floors or [terrain.height])))
         piece = _piece(f"t{number}", terrain, own)

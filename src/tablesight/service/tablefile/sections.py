@@ -40,10 +40,6 @@ def _degrees(value: object) -> object:
     return value.strip().removesuffix("\u00b0").replace(",", ".") if isinstance(value, str) else value
 
 
-def _lower(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
-
-
 def _two(value: object) -> object:
     if not isinstance(value, list | tuple) or len(value) != 2:
         raise ValueError("Give two lengths in brackets, with points for decimals, such as [4, 2.5].")
@@ -97,8 +93,8 @@ class TableKeys(Section):
     anchor_size: Size = Table.anchor_size
     anchor_margin: Span = Table.anchor_margin
     square: Size = Table.square
-    distance: Annotated[Literal["plan", "3d"], BeforeValidator(_lower)] = Table.distance
-    units: Annotated[Literal["in", "cm"], BeforeValidator(_lower)] = Table.units
+    distance: Literal["plan", "3d"] = Table.distance
+    units: Literal["in", "cm"] = Table.units
 
 
 class GameKeys(Section):

@@ -16,7 +16,7 @@ _DAMAGE = re.compile(
     | ["\u201c\u201d\u201e\u00ab](?P<double>.{{0,500}}?)["\u201c\u201d\u00bb]{_VALUE_ENDS}
     | ['\u2018\u2019\u201a](?P<single>.{{0,500}}?)['\u2018\u2019]{_VALUE_ENDS}
     | ["'\u201c\u201d\u201e\u00ab\u2018\u2019\u201a].*  # never closed, so the line is past mending
-    | (?P<space>[^\S\n\t ]|[\u200b\ufeff])
+    | (?P<space>[^\S\n\t ]|[\u200b\ufeff]|^```\w*$)  # forums put backticks round a pasted file
     | (?P<minus>[\u2212\u2013])
     | \b(?P<truth>True|TRUE|False|FALSE)\b
     """,
