@@ -1,0 +1,134 @@
+"""A usual game beside one ten times its size, in processor time, so that a busy machine matters little.
+
+Run from the checkout, on Linux or macOS: python -m benchmarks.limits_tenfold [crowd|events|games]...
+"""
+
+import io
+import multiprocessing
+import resource
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+from click.testing import CliRunner
+
+from benchmarks.tapping import KEYS, listing
+from tablesight.samples.scatter import scatter
+from tablesight.service.cli import tablesight
+from tests.rules.boards import document, unit
+from tests.rules.playing import Playing
+from tests.service.evening import Evening
+from tests.service.saved_games import duel, save, save_duel
+
+Figures = Iterator[tuple[str, float]]
+
+
+def cost(work: Callable[..., object], *arguments: object, **keys: object) -> float:
+    started = time.process_time()
+    work(*arguments, **keys)
+    return 1000 * (time.process_time() - started)
+
+
+def ask(table: Evening, path: str, method: str = "GET", **options: object) -> bytes:
+    response = table.client.open(f"/api/v1{path}", method=method, **options)
+    assert response.status_code == 200, response.text
+    return response.data
+
+
+def command(*arguments: object) -> None:
+    assert CliRunner().invoke(tablesight, list(map(str, arguments))).exit_code == 0
+
+
+def crowd(table: Evening, times: int) -> Figures:
+    """40 units and 20 pieces of terrain. Ten times as many get ten times the area."""
+    size = [round(side * times**0.5) for side in (60, 44)]
+    _, standings = scatter(size, np.random.default_rng(1), units=40 * times, terrain=20 * times)
+    pieces = [
+        listing(s) | {"tag": None, "at": list(s.place.xy), "facing": s.place.facing, "at_error": 0.03}
+        for s in standings
+    ]
+    pieces = [{key: value for key, value in piece.items() if value is not None} for piece in pieces]
+    sample = {f"u{n + 1}": standings[n].place for n in range(0, 40 * times, 8 * times)}
+    for rules, keys in KEYS.items():
+        units = [piece | keys for piece in pieces[: 40 * times]]
+        table.write(document(rules, units, pieces[40 * times :], size=size))
+        yield f"`{rules}`: open the table", cost(table.restart) + cost(table.get, "/state")
+        table.do("next-turn")
+        for what, path in (("nearest 12 targets", "?limit=12"), ("every target", ""), ("reach", "/reach")):
+            yield (
+                f"`{rules}`: {what}",
+                statistics.median(cost(table.get, f"/pieces/{u}{path}") for u in sample),
+            )
+        moves = [
+            cost(table.do, "place", piece=u, to=list(at.table_from_piece((3, 0)))) for u, at in sample.items()
+        ]
+        yield f"`{rules}`: a move", statistics.median(moves)
+    yield "`measure --json`, every pair", cost(command, "measure", table.path, "--json")
+    yield "The editor", cost(ask, table, "/editor/copy", "POST")
+
+
+def events(table: Evening, times: int) -> Figures:
+    """5,000 moves, rolls and turns."""
+    spots = {f"u{n + 1}": (3 + n // 2 * 3.5, 10 + n % 2 * 16) for n in range(24)}
+    typed = document("measure", [unit(id_, f"Side {y}", [x, y], move=6) for id_, (x, y) in spots.items()])
+    game = Playing(typed)
+    while len(game.events) < 5000 * times:
+        game.act({"type": "next-turn"})
+        for id_, (x, y) in spots.items():
+            game.move(id_, x, y + game.random.uniform(-2, 2))
+            game.act({"type": "roll", "formula": "2d6"})
+    number = save(table.store, typed, [event.outcome for event in game.events[: 5000 * times]])
+    del game
+    yield "Resume it", cost(ask, table, f"/games/{number}/resume", "POST")
+    moves = [cost(table.do, "place", piece=id_, to=[x, y + 3]) for id_, (x, y) in spots.items()]
+    yield "A move", statistics.median(moves)
+    yield "Undo", cost(table.undo)
+    yield "A page of the log", cost(ask, table, "/log")
+    yield "Open its replay", cost(ask, table, "/games/open")
+    yield "Its report", cost(ask, table, "/games/open/report")
+    yield "Export it", cost(ask, table, "/games/open/export")
+    file = io.BytesIO(ask(table, "/games/open/export"))
+    yield "Import it", cost(ask, table, "/games", "POST", data={"file": (file, "game")})
+
+
+def games(table: Evening, times: int) -> Figures:
+    """50 saved games."""
+    for _ in range(50 * times):
+        save_duel(table.store)
+    table.write(duel())
+    table.restart()
+    yield "Start the server", cost(table.restart)
+    yield "List them", statistics.median(cost(ask, table, "/games") for _ in range(5))
+    yield "A new game", cost(table.do, "new-game")
+
+
+JOBS = {job.__name__: job for job in (crowd, events, games)}
+
+
+def run(job: str, times: int) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as folder, closing(Evening(Path(folder))) as table:
+        figures = {f"{what}, ms": figure for what, figure in JOBS[job](table, times)}
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return figures | {"Peak memory, MB": peak / (1e6 if sys.platform == "darwin" else 1e3)}
+
+
+def main(jobs: list[str]) -> None:
+    # A process for each run, so that each has a peak of its own.
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        for job in jobs or JOBS:
+            usual, tenfold = (pool.apply(run, (job, times)) for times in (1, 10))
+            print(f"\n| {job.capitalize()} | Usual | Ten times | Ratio |\n|---|---|---|---|")
+            for what, figure in usual.items():
+                print(
+                    f"| {what} | {figure:,.0f} | {tenfold[what]:,.0f} | {tenfold[what] / figure:.1f} |",
+                    flush=True,
+                )
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,3 @@
+from tests.service.conftest import evening
+
+__all__ = ["evening"]

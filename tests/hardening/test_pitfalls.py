@@ -1,0 +1,62 @@
+"""Faults that users of other tools have met, where no test beside the code has the whole case."""
+
+import json
+
+import cv2
+import pytest
+from click.testing import CliRunner
+
+from tablesight.samples.camera import SimulatedCamera
+from tablesight.samples.render import render
+from tablesight.samples.scene import Scene
+from tablesight.service.cli import tablesight
+from tablesight.service.tablefile import table_from_document
+from tablesight.tabletop.pieces import Standing
+from tablesight.tabletop.places import Place
+from tablesight.vision.sources import open_source
+from tests.rules.boards import document, unit
+from tests.service.evening import table_text, until
+from tests.vision.sources.fakes import FakeMachine, Webcam
+
+
+@pytest.fixture
+def answer(tmp_path):
+    def run(command, table, *arguments):
+        path = tmp_path / "table.toml"
+        path.write_text(table_text(table), encoding="utf-8")
+        result = CliRunner().invoke(tablesight, [command, str(path), *arguments, "--json"])
+        return json.loads(result.stdout)
+
+    return run
+
+
+def test_a_tag_on_a_tall_model_is_not_taken_to_lie_on_the_table(answer, tmp_path):
+    typed = document("measure", [unit("Walker", "Red", tag=10, height=2, tag_height=2)])
+    table = table_from_document(typed, name="test").table
+    camera = SimulatedCamera.looking_at(table.size, tilt=0, field_of_view=74)
+    scene = Scene.of(table, [Standing(table.pieces[0], Place(44, 18))])
+    cv2.imwrite(str(tmp_path / "table.png"), render(scene, camera))
+    typed["camera"] = {"height": camera.height}
+    [found] = answer("measure", typed, str(tmp_path / "table.png"))["pieces"]
+    assert abs(found["x"] - 44) <= found["error"] < 0.15
+
+
+def test_range_is_between_the_bases_and_not_their_centres(answer):
+    units = [
+        unit("A", "Red", [10, 10], diameter="32 mm", range=12),
+        unit("B", "Blue", [23.5, 10], diameter="60 mm"),
+    ]
+    [target] = answer("targets", document("measure", units), "--from", "A")["targets"]
+    assert (round(target["distance"], 3), target["range"]) == (11.689, "in")
+
+
+def test_the_camera_is_opened_once_however_many_pages_look(evening):
+    webcam = Webcam()
+    table = evening(document("measure", [unit("A", "Red", [10, 10])]))
+    table.referee.use_source(open_source("0", FakeMachine("linux", webcam)))
+    until(lambda: table.state["picture"])
+    for page in [table.app.test_client() for _ in range(7)]:
+        with page.get("/api/v1/events") as stream:
+            assert b"Webcam" in next(stream.response)
+            assert page.get("/api/v1/picture/raw").mimetype == "image/jpeg"
+    assert webcam.counts["open"] == 1
