@@ -90,6 +90,7 @@ POWERS = {
     name: Arms(name, False, reach, roll, power=True)
     for name, reach, roll in (("smite", 12, 5), ("headbanger", 3, 3), ("warpath", 6, 3), ("da-jump", 8, 1))
 }
+NO_ATTACKS = ("warpath", "da-jump")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The attack, and the verdict on it as a page shows it."""
 
 import itertools
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,7 +13,7 @@ from tablesight.rules.answers import Area, Ask, Offer, Overlay, Prompt
 from tablesight.rules.attacking import Attack, attack_label
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.dice import Cup
-from tablesight.rules.ork_assault.armoury import Arms
+from tablesight.rules.ork_assault.armoury import NO_ATTACKS, Arms
 from tablesight.rules.ork_assault.deeds import UnitDeed, ask_for
 from tablesight.rules.ork_assault.field import Field, field_of
 from tablesight.rules.ork_assault.fighter import ACTED, SPLASH, Fighter
@@ -32,6 +33,21 @@ def arms_named(unit: Fighter, weapon: Weapon) -> Arms:
     return next(arms for arms in unit.arms if arms.name == weapon.name)
 
 
+def handiest_first(field: Field, unit: Fighter) -> list[Arms]:
+    """In play, a page opens on the first weapon that has a target, and on the knife only as a last resort."""
+    if not field.board.turn or unit.id not in field.at:
+        return unit.arms
+    here, foes = field.at[unit.id], field.foes(unit)
+
+    def has_target(arms: Arms) -> bool:
+        near = (foe for foe in foes if math.dist(here, field.at[foe.id]) < arms.range + 1)
+        return any(appraise(field, unit, foe, arms).legal for foe in near)
+
+    arms = sorted(unit.arms, key=lambda arms: arms.name == "knife")
+    first = next(filter(has_target, arms), arms[0])
+    return [first, *(each for each in arms if each is not first)]
+
+
 class RollToWound(Attack):
     corner: int | None = Limits(default=None, ge=0, lt=len(CORNERS))
     share: list[str] = Limits(default=[], max_length=50)
@@ -43,7 +59,7 @@ class RollToWound(Attack):
         target, field = self.allowed(board, rules), field_of(board)
         unit, victim = field.unit(self.unit), field.unit(self.target)
         arms = arms_named(unit, target.aim.weapon)
-        if arms.name in ("warpath", "da-jump"):
+        if arms.name in NO_ATTACKS:
             raise RefusedError(f"{arms.name} is no attack. Choose it among {unit.name}'s other actions.")
         if victim.is_hidden:
             raise RefusedError(f"{victim.name} is hidden. Reveal it first.")
@@ -142,7 +158,10 @@ def judged(field: Field, unit: Fighter, enemy: Fighter, weapon: Weapon) -> Targe
         blast=[Area("template", field.grid.area(strike.blast))] if strike.blast else [],
         in_squares=in_squares(verdict.apart),
     )
-    return Target(aim, legal, _offers(strike, legal), sum(verdict.modifiers.values()), verdict.chance)
+    offers = _offers(strike, legal)
+    if offers and not ends[1:]:
+        offers += _other_weapons(field, verdict)
+    return Target(aim, legal, offers, sum(verdict.modifiers.values()), verdict.chance)
 
 
 def _reasons(strike: Strike) -> list[str]:
@@ -194,4 +213,21 @@ def _offers(strike: Strike, legal: bool | None) -> list[Offer]:
             if way.caught[1:]:
                 label = f"Blast toward {name_of(way.blast[-1])} instead"
                 offers.append(RollToWound(**keys, corner=way.corner).offer(label, way.dice))
+    return offers
+
+
+def _other_weapons(field: Field, chosen: Verdict) -> list[Offer]:
+    """So that an attack with any of them is three taps."""
+    unit, offers = chosen.unit, []
+    for arms in unit.arms:
+        if arms == chosen.arms or arms.name in NO_ATTACKS or chosen.apart >= arms.range + 1:
+            continue
+        strike = Strike(field, verdict := appraise(field, unit, chosen.target, arms))
+        if verdict.legal and verdict.chance and (arms.name != "knife" or not chosen.legal):
+            roll = RollToWound(unit=unit.id, target=chosen.target.id, weapon=arms.name, sight=verdict.sight)
+            offers.append(
+                roll.offer(
+                    f"Use {arms.name}: {len(strike.dice) - arms.power} x {verdict.needs}+", strike.dice
+                )
+            )
     return offers

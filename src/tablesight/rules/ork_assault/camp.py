@@ -23,6 +23,8 @@ BROKEN = "broken"
 SOLID = ("wall", "sandbags")
 # Settles a piece that lies exactly half way, always in the same direction.
 _NUDGE = (3 * SAME, 2 * SAME)
+# Just under half a square, by enough to survive rounding.
+_THIN = 0.4995
 
 
 def filling(square: Square) -> Part:
@@ -147,7 +149,7 @@ def _covered(shape: shapely.Geometry) -> list[Square]:
 
 def _parts(outline: shapely.Polygon) -> frozenset[Part]:
     spine, middle = _spine(outline), outline.representative_point()
-    if not outline.buffer(SAME - 0.25).is_empty:
+    if not outline.buffer(-_THIN / 2).is_empty:
         # Less than a square thick, it could lie between two lines of centres and cover neither.
         body = outline.union(spine.buffer(0.5, cap_style="flat")) if spine else outline
         return frozenset(map(filling, _covered(body) or [(math.floor(middle.x), math.floor(middle.y))]))

@@ -65,10 +65,7 @@ class OrkAssault(RuleSet):
 
     def weapons(self, board: Board, unit: Piece) -> Sequence[Weapon]:
         field = field_of(board)
-        fighter = field.roster[unit.id]
-        # In a fight, the first is one that it can use there.
-        fighting = board.turn and unit.id in field.at and field.fighting(fighter)
-        arms = sorted(fighter.arms, key=lambda arms: bool(fighting) and not (arms.melee or arms.power))
+        arms = attacks.handiest_first(field, field.roster[unit.id])
         return [Weapon(each.name, each.range * field.grid.side) for each in arms]
 
     def judge(

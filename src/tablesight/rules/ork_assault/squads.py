@@ -132,6 +132,8 @@ class GretchinAttack(_Order):
         effects: dict[str, Any] = {}
         parts: list[Outcome] = []
         for planned, rolls in zip(plan, hands, strict=True):
+            if planned.verdict.unit.id not in field.at:
+                continue
             unit, aimed = field.unit(planned.verdict.unit.id), planned.verdict.target.id
             strike = _best_strike(field, unit, aimed, len(rolls)) or _best_strike(
                 field, unit, None, len(rolls)

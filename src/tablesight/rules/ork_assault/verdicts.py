@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tablesight.rules.aiming import Seen, standing_ruling
-from tablesight.rules.ork_assault.armoury import ARMOUR, Arms, chance_of, needed
+from tablesight.rules.ork_assault.armoury import ARMOUR, NO_ATTACKS, Arms, chance_of, needed
 from tablesight.rules.ork_assault.camp import Barrier
 from tablesight.rules.ork_assault.field import Field
 from tablesight.rules.ork_assault.fighter import CHARGE, Fighter
@@ -62,7 +62,7 @@ class Verdict:
     @property
     def modifiers(self) -> dict[str, int]:
         """On the first die."""
-        armoured = self.target.is_armoured and self.arms.name not in ("warpath", "da-jump")
+        armoured = self.target.is_armoured and self.arms.name not in NO_ATTACKS
         own = {"armour": ARMOUR * armoured, "charge": self.charge}
         return self.surroundings | {name: value for name, value in own.items() if value}
 
