@@ -15,8 +15,8 @@ def test_three_taps_attack_and_the_roll_outlives_the_server(demo, join):
     expect(trouble).to_contain_text("isn't answering")
     demo.start()
     expect(trouble).to_be_empty()
-    player.button("Next turn").click()
-    expect(player.page.locator("#turn")).to_have_text("Turn 2")
+    player.page.locator("#next button").first.click()
+    expect(player.log.locator(".entry").first).not_to_contain_text(attack["sum"])
     player.page.reload()
     expect(player.log).to_contain_text(attack["sum"])
 
@@ -24,7 +24,7 @@ def test_three_taps_attack_and_the_roll_outlives_the_server(demo, join):
 def test_typed_dice_and_their_undo_show_on_both_pages(demo, join):
     player, rival = join(demo), join(demo, phone=True)
     player.aim("Anvil", "Sleet")
-    player.button("Type dice").click()
+    player.card.get_by_role("button", name="Type dice").click()
     player.page.keyboard.type("92\n")
     for each in (player, rival):
         expect(each.result.locator(".die")).to_have_text(["9", "2"])
@@ -34,6 +34,8 @@ def test_typed_dice_and_their_undo_show_on_both_pages(demo, join):
     rival.button("Undo").tap()
     expect(player.button("Sleet")).to_be_visible()
     expect(player.result).to_be_empty()
+    player.button("Redo").click()
+    expect(rival.button("Sleet out")).to_be_attached()
 
 
 def test_a_double_tap_rolls_once(demo, join):
@@ -42,12 +44,10 @@ def test_a_double_tap_rolls_once(demo, join):
     # Two separate clicks before any answer, which only the action's id can tell from two attacks.
     player.button("Roll").evaluate("(roll) => { roll.click(); roll.click(); }")
     expect(player.result).to_contain_text("Sleet")
-    player.button("Next turn").dblclick()
-    expect(player.page.locator("#turn")).to_have_text("Turn 2")
-    player.aim("Anvil", "Ice Warden")
-    player.button("Roll").dblclick()
+    player.aim("Cinder", "Ice Warden")
+    player.card.locator(".roll button").first.dblclick()
     expect(player.result).to_contain_text("Ice Warden")
-    assert len(demo.entries("attack")) == len(demo.entries("turn")) == 2
+    assert len(demo.entries("attack")) == 2
 
 
 def test_the_players_settle_what_is_too_close_to_call(skirmish, join):

@@ -27,9 +27,14 @@ def test_an_overlong_move_asks(demo, join):
     expect(player.page.locator(".layer-game .is-excess")).to_be_attached()
     expect(player.page.locator(".layer-game .is-ghost")).to_be_attached()
 
+    player.button("Put it back").click()
+    expect(player.questions).to_be_empty()
+    expect(player.log.locator(".is-move")).to_have_count(0)
+
+    player.drag(player.place_of("Hail"), (31, 2.5))
     accept.click()
     expect(player.questions).to_be_empty()
-    expect(player.log.locator(".is-move")).to_contain_text("Cinder")
+    expect(player.log.locator(".is-move")).to_contain_text("Hail")
 
 
 def test_a_missing_piece_is_placed_and_turned_by_hand(skirmish, join):
