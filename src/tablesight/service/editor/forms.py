@@ -3,15 +3,17 @@
 from collections.abc import Mapping
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, TypeAdapter
 
 from tablesight.service.answers import Json
 from tablesight.service.tablefile.dictionaries import TAG_COUNTS
+from tablesight.tabletop.lengths import Length
 
 Schema = Mapping[str, Any]
 
 _PLAIN = {"boolean": "boolean", "integer": "integer", "number": "number", "string": "text"}
-_DEEPEST = 6
+_DEEPEST = 10
+_HOW_TO_WRITE_A_LENGTH = TypeAdapter(Length).json_schema()["description"]
 _WORDS = {
     "dictionary": ("Tag dictionary", "Change it only to use tags that you already have."),
     "anchor_size": ("Card size", "The side of a corner card's black square."),
@@ -57,7 +59,7 @@ def _fields(schema: Schema, shared: Schema, depth: int) -> list[Json]:
         made_up = key.replace("_", " ").title()
         shape = _shape(own, shared, depth)
         # A length's own description says how to write one, which the page says once for all.
-        described = own.get("description") if "32 mm" not in own.get("description", "") else None
+        described = own.get("description") if own.get("description") != _HOW_TO_WRITE_A_LENGTH else None
         fields.append(
             {
                 "key": key,

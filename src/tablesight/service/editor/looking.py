@@ -18,7 +18,8 @@ def settled(referee: Referee) -> Moment:
     """The camera looks afresh after each edit, so this waits for its first look."""
     moment = referee.now()
     for _ in range(_WAITS):
-        if not (moment.camera and moment.camera.stale and not moment.camera.problem):
+        seen = moment.scene.snapshot
+        if moment.camera is None or moment.camera.problem or seen.view or seen.problem:
             break
         referee.noticeboard.wait(moment, _WAIT_SECONDS)
         moment = referee.now()

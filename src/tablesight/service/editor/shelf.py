@@ -1,7 +1,9 @@
 """A folder of table files inside the data folder, each known by a name that a player gave."""
 
 import itertools
+import os
 import re
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +16,7 @@ from tablesight.service.tablefile import TableFile, parse_table
 from tablesight.service.tablefile.reading import LARGEST_FILE
 
 _LONGEST_NAME = 50  # letters of up to four bytes, in a file name of up to 255
+_RETRIES, _PAUSE = 3, 0.1
 _UNFIT = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
@@ -60,7 +63,16 @@ def write(path: Path, data: bytes) -> None:
     fresh = path.with_name(f"{path.name}.new")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        fresh.write_bytes(data)
+        with fresh.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        for _ in range(_RETRIES):
+            # On Windows, a virus scanner or a sync program may hold the file for a moment.
+            with suppress(PermissionError):
+                fresh.replace(path)
+                return
+            time.sleep(_PAUSE)
         fresh.replace(path)
     except OSError as error:
         raise StoreError(

@@ -9,6 +9,7 @@ import shapely
 
 from tablesight.calibration.taps import Tap
 from tablesight.errors import BadInputError
+from tablesight.rules.board import RefusedError
 from tablesight.service.tablefile.sections import MOST_FLOORS
 from tablesight.tabletop.pieces import SAME
 from tablesight.tabletop.shapes import Point
@@ -48,6 +49,8 @@ def traced(points: Sequence[Point], slop: float, z: float, view: View | None) ->
     """
     if not shapely.Polygon(points).is_valid:
         raise BadInputError("The outline crosses itself. Tap its corners in order round the edge.")
+    if z and view is None:
+        raise RefusedError("The camera has lost the table, so it can't allow for height. Uncover the cards.")
     corners, error = np.array(points), slop
     if view:
         pixels = view.pixels_of(np.column_stack([corners, np.zeros(len(corners))]))

@@ -85,7 +85,7 @@ export class Placing {
     const points = this.corners.map((corner) => corner.at);
     const slop = Math.max(...this.corners.map((corner) => corner.slop));
     editPiece(this.#bench, "terrain", {
-      trace: { points, slop, top: this.top },
+      trace: { points, slop, top: this.top && Boolean(this.#bench.state.picture?.extent) },
       saved: () => this.choose(null),
     });
   }

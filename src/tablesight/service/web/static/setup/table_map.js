@@ -1,6 +1,7 @@
 // The dashboard's map, kept up with the live table.
 
 import { TableMap } from "../map/map.js";
+import { drawOverlays } from "../map/overlays.js";
 import { drawPieces } from "../map/pieces.js";
 import { button, html } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
@@ -17,18 +18,21 @@ export function tableMap(bench, tap = () => {}) {
     role: "application",
     "aria-label": LABEL,
   });
-  const map = new TableMap(surface, ["pieces", "marks"], { tap, grab: () => null });
+  const map = new TableMap(surface, ["game", "pieces", "marks"], { tap, grab: () => null });
   const zooms = [
     ["plus", "Zoom in", () => map.viewport.zoom(1.6)],
     ["minus", "Zoom out", () => map.viewport.zoom(1 / 1.6)],
   ].map(([name, label, zoom]) => button(icon(name), zoom, { "aria-label": label }));
 
-  function update({ chosen, pieces = bench.state.pieces } = {}) {
-    const { table, picture, camera } = bench.state;
+  /** A `bare` map has only the picture. */
+  function update({ chosen, bare }) {
+    const { table, picture, camera, pieces, overlays } = bench.state;
     if (!table) return;
     map.setTable(table.size);
     // The camera looks afresh after each edit, and the old picture will do meanwhile.
     if (picture || !camera) map.picture.show(picture);
+    if (bare) return;
+    map.draw("game", overlays, drawOverlays);
     const looks = pieces
       .filter((piece) => piece.place)
       .toSorted((a, b) => (a.kind === "unit") - (b.kind === "unit"))

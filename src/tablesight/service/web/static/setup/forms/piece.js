@@ -6,7 +6,7 @@ import { button, html } from "../../ui/dom.js";
 import { complain } from "../../ui/toast.js";
 import { folded, form, submitButton } from "../parts.js";
 import { baseControl } from "./base.js";
-import { control, fieldSet, pick, selector, worded } from "./fields.js";
+import { control, fieldSet, grouped, pick, selector, worded } from "./fields.js";
 import { tagControl } from "./tag.js";
 
 export function countControl(label = "How many") {
@@ -37,6 +37,10 @@ export function editPiece(bench, section, { index, keys: given = {}, mounting, t
   head.element.prepend(...[kind].filter(Boolean).map((each) => each.element));
   head.element.append(...[side, count].filter(Boolean).map((each) => each.element));
   if (kind) showWithout(kind, ground.element);
+  const startFrom = (preset) => {
+    dialog.close();
+    editPiece(bench, section, { keys: preset, trace, saved });
+  };
 
   async function save() {
     const tagged = tag ? tag.read() : {};
@@ -64,7 +68,11 @@ export function editPiece(bench, section, { index, keys: given = {}, mounting, t
     entry?.name ?? (section === "unit" ? "New unit" : "New terrain"),
     form(
       save,
-      [[head, base, own, ground, tag].map((each) => each.element), folded("Elevation", lift.element)],
+      [
+        trace && presetButtons(bench.forms.presets.terrain, keys, startFrom),
+        [head, base, own, ground, tag].map((each) => each.element),
+        folded("Elevation", lift.element),
+      ],
       [
         submitButton(entry ? "Save" : "Add"),
         entry && entry.tag !== null && reprintLink(entry.tag),
@@ -98,6 +106,16 @@ function reprintLink(number) {
   return html("a", { class: "button", href, target: "_blank" }, "Reprint this tag");
 }
 
+/** A traced outline may be one of the game's own pieces. */
+function presetButtons(presets, keys, choose) {
+  const one = (preset) =>
+    button(preset.name, () => choose(preset), { "aria-pressed": String(preset.name === keys.name) });
+  return (
+    presets.length > 0 &&
+    grouped({ label: "This game's own pieces" }, html("div", { class: "row" }, presets.map(one)))
+  );
+}
+
 function showWithout(kind, element) {
   const draw = () => {
     element.hidden = kind.read() !== null;
@@ -110,7 +128,7 @@ function showWithout(kind, element) {
 function kindControl(bench, { name, height }, isNew) {
   const { kinds } = bench.forms;
   const choices = [...kinds.map(({ kind }) => [kind, worded(kind)]), [null, "As set below"]];
-  const chooser = selector({ label: "Kind", help: " " }, choices, isNew ? kinds[0].kind : null);
+  const chooser = selector({ label: "Acts as", help: " " }, choices, isNew ? kinds[0].kind : null);
   let suggested = { name: null, height: null };
   const suggest = () => {
     const chosen = kinds.find(({ kind }) => kind === chooser.read());

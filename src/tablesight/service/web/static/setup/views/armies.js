@@ -61,6 +61,7 @@ function sideBox(bench, index, mounting) {
   const list = html("div", { class: "stack", tabindex: -1 });
   const total = html("div", { class: "stack", role: "status" });
   const [drawList, drawTotal] = [region(list), region(total)];
+  const [more] = bench.forms.own.side;
   const save = button("Save army", () => saveBundle(bench, index, name));
 
   function update() {
@@ -78,10 +79,14 @@ function sideBox(bench, index, mounting) {
       "div",
       { class: "heading" },
       html("h3", {}, name),
-      button("Edit side", () => editEntry(bench, "side", index), {
-        class: "quiet",
-        "data-key": `side ${index}`,
-      }),
+      button(
+        more ? `Name, ${more.label.toLowerCase()}…` : "Edit side",
+        () => editEntry(bench, "side", index),
+        {
+          class: "quiet",
+          "data-key": `side ${index}`,
+        },
+      ),
     ),
     total,
     list,

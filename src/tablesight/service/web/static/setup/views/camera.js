@@ -91,7 +91,7 @@ export function cameraView(bench) {
     html(
       "div",
       { class: "split" },
-      html("div", { class: "first" }, box("Camera", choosing)),
+      box("Camera", choosing),
       html("div", { class: "picture" }, corners.element, blank),
       html(
         "div",

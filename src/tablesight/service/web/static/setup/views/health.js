@@ -37,7 +37,7 @@ export function healthView(bench) {
     const unfound = Boolean(picture && !picture.extent);
     [frame.element.hidden, table.element.hidden] = [!unfound, unfound];
     if (unfound) frame.show(picture);
-    table.update({ pieces: [] });
+    table.update({ bare: true });
     height?.update();
   }
 
@@ -54,12 +54,7 @@ export function healthView(bench) {
       "div",
       { class: "split" },
       html("div", { class: "stack picture" }, table.element, frame.element, legend),
-      html(
-        "div",
-        { class: "stack first" },
-        box("The view", list, cures),
-        height && box(null, height.element),
-      ),
+      html("div", { class: "stack" }, box("The view", list, cures), height && box(null, height.element)),
     ),
   );
   return { element, update, leave: repeat(look, LOOK_MS) };

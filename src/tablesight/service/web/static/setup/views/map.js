@@ -67,31 +67,33 @@ export function mapView(bench) {
   const element = page(
     "Terrain and places",
     null,
+    ask,
     html(
       "div",
       { class: "split" },
-      html("div", { class: "first" }, box(null, ask, tools)),
       html("div", { class: "picture" }, table.element),
       html(
         "div",
         { class: "stack" },
+        box(null, tools),
         waitingBox,
         placedBox,
         html("a", { class: "button strong onward", href: "/" }, "Start playing"),
       ),
     ),
   );
+  // Unlike a tagged piece, it will never turn up by itself.
   const untagged = placing.unplaced.find((piece) => piece.tag === null);
   if (untagged) Object.assign(placing, { name: untagged.name, mode: "place" });
   return { element, update };
 }
 
 function instruction({ mode, name, corners }) {
-  if (mode === "place") return `Tap where the middle of ${name} is.`;
+  if (mode === "place") return `Tap where the middle of ${name} is. Zoom in to be more exact.`;
   if (mode === "contact") return `Tap the piece that ${name} touches.`;
   if (mode === "trace")
     return corners.length < 3 ? "Tap each corner, in order." : "Tap more corners, or finish.";
-  return name ?? "Trace your terrain, or tap a piece to change it.";
+  return name ? `${name} is chosen.` : "Trace your terrain, or tap a piece to change it.";
 }
 
 function placeWords({ place }, units) {

@@ -48,7 +48,7 @@ export function tapeView(bench) {
   }
 
   function update() {
-    table.update({ pieces: [] });
+    table.update({ bare: true });
     const { camera, picture } = bench.state;
     const key = JSON.stringify([camera?.name, picture?.extent]);
     if (key === asked) return;
@@ -67,7 +67,7 @@ export function tapeView(bench) {
       html("div", { class: "picture" }, table.element),
       html(
         "div",
-        { class: "stack first" },
+        { class: "stack" },
         box(null, ask, checking, answer),
         bench.contents &&
           onward(bench, "tape", "map", "Last: terrain and places", () => bench.state.camera && !agreed),
