@@ -6,8 +6,10 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 import webbrowser
 from contextlib import closing, contextmanager
+from http.client import HTTPConnection
 from urllib.request import ProxyHandler, Request, build_opener
 
 import pytest
@@ -19,6 +21,8 @@ from tablesight.service.live.running import Claim, Running
 from tablesight.service.web import server
 from tests.rules.boards import document, unit
 from tests.service.evening import table_text
+
+FORM = {"Content-Type": "multipart/form-data; boundary=cut"}
 
 fetch = build_opener(ProxyHandler({})).open
 
@@ -79,3 +83,22 @@ def test_a_busy_port_is_refused_if_it_was_asked_for_and_passed_over_if_not(monke
         other.stop()
     assert other.bind_addr[0] == "127.0.0.1"
     assert other.bind_addr[1] != port
+
+
+def test_a_refused_upload_gets_its_sentence_and_a_vast_one_is_never_read(evening):
+    running = server.listen(0, lan=False)
+    running.wsgi_app = evening().app
+    threading.Thread(target=running.serve, daemon=True).start()
+
+    def answer(method, path, body=None, **headers):
+        with closing(HTTPConnection(*running.bind_addr, timeout=30)) as connection:
+            connection.request(method, f"/api/v1{path}", body, headers)
+            reply = connection.getresponse()
+            return reply.status, reply.getheader("Connection"), reply.read().decode()
+
+    try:
+        assert "limit here is 2 MB" in answer("PUT", "/table", bytes(20_000_000), **FORM)[2]
+        assert answer("POST", "/nothing", **{"Content-Length": str(2**31)})[:2] == (404, "close")
+        assert answer("GET", "/state", Cookie="x" * 70_000)[0] == 413
+    finally:
+        running.stop()

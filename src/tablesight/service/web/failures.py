@@ -7,6 +7,7 @@ from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import HTTPException
 
 from tablesight.errors import CalibrationError, TablesightError
+from tablesight.files import MEGABYTE
 from tablesight.rules.board import RefusedError, UnknownError
 from tablesight.service.live.photos import OlderPhotoError
 from tablesight.service.live.referee import MasterOnlyError
@@ -25,7 +26,7 @@ _STATUSES = {
 _SENTENCES = {
     404: "There is nothing at that address. /api/v1/openapi.json lists the routes.",
     405: "That address doesn't take that method. /api/v1/openapi.json lists the routes.",
-    413: "That is too large: the limit is 40 MB for a photo and 2 MB otherwise. Send a smaller one.",
+    413: "That is too large: the limit here is {limit} MB. Send a smaller one.",
 }
 
 
@@ -55,7 +56,9 @@ def _explained(error: TablesightError) -> Response:
 
 def _refused(error: HTTPException) -> Response:
     status = error.code or 400
-    response = _sentence(_SENTENCES.get(status, str(error.description)), status)
+    limit = (request.max_content_length or 0) // MEGABYTE
+    text = _SENTENCES[status].format(limit=limit) if status in _SENTENCES else str(error.description)
+    response = _sentence(text, status)
     response.headers.extend(each for each in error.get_headers() if each[0] != "Content-Type")
     return response
 

@@ -4,17 +4,36 @@ import socket
 import sys
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
 
 from cheroot import wsgi
 from flask import Flask
 
 from tablesight.errors import BadInputError
+from tablesight.files import MEGABYTE
 from tablesight.service.web.events import MOST_STREAMS
 
 USUAL_PORT = 8642
 LOOPBACK, EVERY_ADDRESS = "127.0.0.1", "0.0.0.0"
 # Tried in order, so that a restart finds the same one and open pages carry on.
 _NEARBY_PORTS = 20
+_LARGEST_HEADERS = 64 * 1024
+# Of a refused upload. A browser shows the refusal only if it could send the whole photo.
+_MOST_DISCARDED = 64 * MEGABYTE
+
+
+class _Gateway(wsgi.Gateway_10):
+    """Left to itself, cheroot reads the rest of a refused body into memory in one go, however large."""
+
+    def start_response(self, status: str, headers: Any, exc_info: Any = None) -> Any:
+        body = self.req.rfile
+        with suppress(OSError):
+            while 0 < getattr(body, "remaining", 0) <= _MOST_DISCARDED and body.read(2**16):
+                pass
+        if getattr(body, "remaining", 0):
+            self.req.close_connection = True
+        return super().start_response(status, headers, exc_info)
 
 
 def listen(port: int | None, *, lan: bool) -> wsgi.Server:
@@ -57,6 +76,7 @@ def _bound(host: str, ports: Sequence[int]) -> wsgi.Server:
         server = wsgi.Server(
             (host, port), None, numthreads=MOST_STREAMS + 16, request_queue_size=64, shutdown_timeout=2
         )
+        server.gateway, server.max_request_header_size = _Gateway, _LARGEST_HEADERS
         try:
             server.prepare()
         except OSError:
