@@ -8,7 +8,7 @@ import { isMeasured } from "../desk.js";
 import { turnAction } from "../drags.js";
 import { offerList } from "../offers.js";
 import { caution, disputeButton, figures, heading, swatch } from "./parts.js";
-import { headline, sightOf } from "./target.js";
+import { headline, howFar, sightOf } from "./target.js";
 
 const TURN_STEP = 15;
 
@@ -93,7 +93,7 @@ function targetRow(desk, target) {
   const content = [
     icon(tone),
     html("b", {}, target.name),
-    length(target.distance, target.error),
+    howFar(target),
     html(
       "span",
       { class: "says" },

@@ -18,6 +18,11 @@ export function headline(target) {
   return sight === "blocked" ? "No line of sight" : "Can't attack";
 }
 
+/** A grid game counts in squares, and brings its own words. */
+export function howFar({ said, distance, error }) {
+  return said ? html("span", { class: "length" }, said) : length(distance, error);
+}
+
 export function sightOf({ sight, sight_close }) {
   return `${SIGHT[sight]}${sight_close ? "?" : ""}`;
 }
@@ -85,7 +90,7 @@ function facts(target) {
   return html(
     "div",
     { class: "facts" },
-    length(target.distance, target.error),
+    howFar(target),
     chance !== null && html("span", { class: "length" }, percent(chance), html("small", {}, " odds")),
     html(
       "span",
