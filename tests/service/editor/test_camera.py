@@ -11,8 +11,9 @@ from tablesight.samples.camera import SimulatedCamera
 from tablesight.samples.render import render
 from tablesight.samples.scene import Scene
 from tablesight.vision.pictures import Picture
-from tablesight.vision.sources import picture_source
+from tablesight.vision.sources import drawn_source, picture_source
 from tests.service.editor.editor import TROOPER
+from tests.service.evening import until
 from tests.vision.tables import PICTURE, SIZE, table_of, trooper
 
 CAMERA = SimulatedCamera.looking_at(SIZE, picture_size=PICTURE, tilt=20)
@@ -86,6 +87,15 @@ def test_a_roof_traced_on_the_picture_lands_on_its_footprint_within_its_error(ed
     place = editor.evening.piece("t1")["place"]
     assert np.linalg.norm(place["outline"] - foot, axis=1).max() <= place["error"]
     assert trace["slop"] < place["error"] < np.linalg.norm(leaning - foot, axis=1).min() / 3
+
+
+def test_a_tap_straight_after_an_edit_still_carries_a_live_cameras_error(editor):
+    editor.create(size=SIZE)
+    editor.evening.referee.use_source(drawn_source(lambda: picture(cards=True), "Webcam", 5))
+    until(lambda: editor.evening.state["picture"])
+    editor.add()
+    editor.edit("put", section="unit", index=0, to=[28, 18], slop=0.05)
+    assert editor.listed("keys")[0]["at_error"] > 0.06
 
 
 def test_the_tape_agrees_on_a_table_of_the_right_size(editor):

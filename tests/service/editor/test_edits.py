@@ -36,7 +36,7 @@ def test_a_larger_base_moves_its_tab_and_asks_for_a_reprint(editor):
 
 def test_tags_are_as_large_as_the_camera_needs(editor):
     editor.add(mounting="tab")
-    editor.call("PUT", "/editor/progress", tag_mm=26)
+    editor.call("PUT", "/editor/progress", name="Tuesday", tag_mm=26)
     editor.add(mounting="tab")
     assert editor.listed("tag_size") == pytest.approx([20 / 25.4, 26 / 25.4])
     editor.edit("enlarge-tags", mm=26)

@@ -77,7 +77,7 @@ def test_a_lens_file_comes_only_by_upload(editor, tmp_path):
 def test_the_table_and_the_place_in_set_up_outlive_a_restart(editor):
     editor.add()
     progress = {"step": "kit", "done": ["game", "camera", "armies"], "tag_mm": 24}
-    editor.call("PUT", "/editor/progress", **progress)
+    editor.call("PUT", "/editor/progress", name="Tuesday", **progress)
     editor.evening.restart()
     assert editor.table["progress"] == progress
     assert [piece["name"] for piece in editor.evening.state["pieces"]] == ["Trooper"]

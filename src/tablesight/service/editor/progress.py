@@ -25,4 +25,4 @@ def progress_of(store: Store, table: str) -> Progress:
 
 
 def keep_progress(store: Store, table: str, progress: Progress) -> None:
-    store.set_setting(f"set-up/{table}", progress.model_dump())
+    store.set_setting(f"set-up/{table}", progress.model_dump(include=set(Progress.model_fields)))

@@ -65,6 +65,10 @@ class SaveBody(Named):
     side: Index | Literal["terrain"]
 
 
+class ProgressBody(Progress, Named):
+    pass
+
+
 class ContactQuery(inputs.Query):
     piece: str
     other: str
@@ -148,9 +152,9 @@ def undo() -> Response:
 
 
 @routes.put("/progress")
-def bookmark(body: Progress) -> Response:
+def bookmark(body: ProgressBody) -> Response:
     """Notes how far set-up has got"""
-    keep_progress(served().referee.store, _bench().editing().path.stem, body)
+    keep_progress(served().referee.store, _bench().tables.find(body.name).stem, body)
     return answer(body.model_dump())
 
 

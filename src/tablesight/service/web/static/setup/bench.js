@@ -76,12 +76,15 @@ export class Bench {
 
   /** Keeps the place in set-up. */
   note(changes) {
+    const { name } = this.table;
     const progress = { ...this.table.progress, ...changes };
     this.table.progress = progress;
     this.#changed();
     return this.ask(async () => {
-      await send("PUT", "/editor/progress", progress);
-      return { ...this.editor, table: { ...this.table, progress }, notes: [] };
+      await send("PUT", "/editor/progress", { name, ...progress });
+      // An answer that came meanwhile holds the older progress, or even another table.
+      if (this.table?.name === name) this.table.progress = progress;
+      return { ...this.editor, notes: [] };
     });
   }
 

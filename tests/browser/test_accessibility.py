@@ -1,0 +1,146 @@
+"""Every page, found from the application's own routes and then by following links."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from urllib.parse import urlsplit
+
+import pytest
+from playwright.sync_api import Page, expect
+
+from tablesight.service.live.referee import Referee
+from tablesight.service.store.database import Store
+from tablesight.service.web.app import create_app
+from tests.browser.access import faults_of, keyboard_faults_of
+from tests.browser.newcomer import Newcomer
+from tests.browser.server import Server
+
+_LINKS = """() => [...document.querySelectorAll("a[href]:not([download])")].map((link) => link.href)"""
+# Requests end and the event stream doesn't, so the network is never idle.
+_COUNT_REQUESTS = """{
+    const fetched = fetch;
+    const ended = () => setTimeout(() => pending -= 1, 50);
+    window.pending = 0;
+    window.fetch = (...given) => (pending += 1, fetched(...given).finally(ended));
+}"""
+
+
+_SPOIL = """() => {
+    const fake = Object.assign(document.createElement("div"), {textContent: "Mouse only"});
+    fake.style.cursor = "pointer";
+    document.body.append(fake, document.createElement("button"));
+}"""
+
+
+@pytest.fixture(scope="module")
+def routed(tmp_path_factory) -> list[str]:
+    with closing(Store(tmp_path_factory.mktemp("routes"))) as store, closing(Referee(store)) as referee:
+        rules = create_app(referee).url_map.iter_rules()
+    return [
+        rule.rule
+        for rule in rules
+        if "GET" in rule.methods and not rule.arguments and not rule.rule.startswith(("/api/", "/openapi"))
+    ]
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory) -> Iterator[Server]:
+    server = Server(["serve"], tmp_path_factory.mktemp("data"))
+    yield server
+    server.stop()
+
+
+def walk(page: Page, server: Server, starts: list[str]) -> Iterator[str]:
+    """Shows each page in turn, and gives its address."""
+    page.add_init_script(_COUNT_REQUESTS)
+    page.goto("about:blank")
+    addresses = [server.url + start for start in starts]
+    for address in addresses:
+        page.goto(address)
+        page.wait_for_function("() => pending === 0")
+        yield address.removeprefix(server.url)
+        for link in page.evaluate(_LINKS):
+            ours = link.startswith(f"{server.url}/") and link not in addresses
+            if ours and (urlsplit(link).path in starts or _is_page(page, link)):
+                addresses.append(link)
+
+
+def _is_page(page: Page, link: str) -> bool:
+    headers = page.request.get(link).headers
+    return "text/html" in headers["content-type"] and "attachment" not in headers.get(
+        "content-disposition", ""
+    )
+
+
+def test_the_checks_notice_faults(server, join):
+    page = join(server).page
+    page.evaluate(_SPOIL)
+    assert any(fault.startswith("button-name") for fault in faults_of(page))
+    assert keyboard_faults_of(page) == ["Tab never reaches <div> Mouse only"]
+
+
+def test_every_page_is_accessible_before_there_is_a_table(server, routed, join):
+    page = join(server, phone=True).page
+    faults = {name: faults_of(page) + keyboard_faults_of(page) for name in walk(page, server, routed)}
+    assert {"/", "/setup", "/quick", "/lens"} <= faults.keys()
+    assert {name: each for name, each in faults.items() if each} == {}
+
+
+def test_every_page_is_accessible_with_a_table(server, routed, join, tmp_path):
+    new = Newcomer(join(server), False, tmp_path)
+    page = new.page
+    server.send("POST", "/editor/tables", {"name": "Club", "rules": "measure", "table": {"size": [30, 22]}})
+    page.goto(f"{server.url}/setup#armies")
+    new.field("Give new units a tag").check()
+    new.press("Add", new.side("Red"))
+    new.sees("1 unit")
+    page.get_by_role("link", name="Camera").click()
+    new.film({server.get("/state")["pieces"][0]["name"]: (10, 10)})
+    new.sees("The whole table is in view")
+
+    faults = {name: faults_of(page) + keyboard_faults_of(page) for name in walk(page, server, routed)}
+    page.goto(f"{server.url}/setup#armies")
+    for opener in ("New unit", "New terrain", "Load army"):
+        page.get_by_role("button", name=opener).first.click()
+        faults[opener] = faults_of(page) + keyboard_faults_of(page)
+        page.keyboard.press("Escape")
+    assert {"/setup#map", "/setup#health"} <= faults.keys()
+    assert {name: each for name, each in faults.items() if each} == {}
+
+
+def test_set_up_can_be_done_by_keyboard_alone(server, join):
+    page = join(server).page
+    keys = page.keyboard
+
+    def reach(name: str) -> None:
+        for _ in range(80):
+            keys.press("Tab")
+            label = "(each) => each.labels?.[0]?.textContent ?? each.ariaLabel ?? each.textContent"
+            if page.locator(":focus").count() and name in page.locator(":focus").evaluate(label):
+                return
+        raise AssertionError(f"Tab never reaches {name}")
+
+    def press(name: str, *, then: str) -> None:
+        reach(name)
+        keys.press("Enter")
+        expect(page.get_by_text(then).first).to_be_visible()
+
+    server.send("PUT", "/demo", {})
+    server.send("PUT", "/source", {"source": None})
+    page.goto(f"{server.url}/setup")
+    expect(page.get_by_role("radio").first).to_be_visible()
+    reach("Any game")
+    keys.press("Space")
+    press("4 × 3 ft", then="Or type your own")  # noqa: RUF001
+    press("Next: the camera", then="Choose and aim")
+    press("Go on without a camera", then="List the armies")
+    reach("How many")
+    keys.type("2\n")
+    expect(page.get_by_text("2 units")).to_be_visible()
+    press("Trace on the map", then="Tap where the middle")
+    reach("The table.")
+    for key in ("Enter", "ArrowRight", "ArrowRight", "ArrowRight", "Enter"):
+        keys.press(key)
+    expect(page.get_by_text("placed to within")).to_be_visible()
+    first, second = (piece["place"] for piece in server.get("/state")["pieces"])
+    assert (first["x"], first["y"], second["y"]) == (24, 18, 18)
+    assert second["x"] > 26
