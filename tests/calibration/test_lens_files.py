@@ -78,6 +78,12 @@ def test_every_format_gives_the_same_lens(read, kind):
     assert read(SOUND[kind]) == LENS
 
 
+def test_saved_corners_are_passed_over_but_a_file_of_endless_keys_is_refused(read):
+    assert read(from_opencv(".yml", image_points=np.random.default_rng(1).random((9000, 2)))) == LENS
+    with pytest.raises(BadInputError, match="far more than a calibration needs"):
+        read(ROS + "view: 1\n" * 9000)
+
+
 def test_the_size_is_optional(read):
     assert read(as_json()) == replace(LENS, picture_size=None)
 

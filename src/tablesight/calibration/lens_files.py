@@ -27,6 +27,7 @@ _DISTORTION = (
 )
 _SIZE = ("imagesize", "imgsize", "resolution", "cameraresolution")
 _MODEL = ("distortionmodel", "cameramodel", "model")
+_LONGEST_ENTRY = 10_000  # characters
 _TERM_COUNTS = (4, 5, 8, 12, 14)
 _CURE = "Make a new one with `tablesight lens`, or do without it."
 
@@ -80,7 +81,18 @@ def _from_text(text: str) -> object:
     if text.startswith("{"):
         return json.loads(text)
     # OpenCV's first line is not valid YAML. The base loader ignores its type tags, and builds only text.
-    return yaml.load(re.sub(r"(?m)^%YAML.*", "", text).expandtabs(), Loader=yaml.BaseLoader)
+    text = _without_long_entries(re.sub(r"(?m)^%YAML.*", "", text))
+    return yaml.load(text.expandtabs(), Loader=yaml.BaseLoader)
+
+
+def _without_long_entries(text: str) -> str:
+    """PyYAML would take a minute over the corners that OpenCV can save beside a calibration."""
+    entries = re.split(r"(?m)^(?=\w)", text)
+    # Their lines stay, blank, so that a fault further on has its true line number.
+    text = "".join("\n" * each.count("\n") if len(each) > _LONGEST_ENTRY else each for each in entries)
+    if len(text) - text.count("\n") > 5 * _LONGEST_ENTRY or text.count("\n") > 20 * _LONGEST_ENTRY:
+        raise _FaultError("holds far more than a calibration needs")
+    return text
 
 
 def _numbers(entries: Mapping[str, Any], keys: tuple[str, ...], what: str) -> NDArray[np.float64] | None:

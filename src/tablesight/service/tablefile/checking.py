@@ -106,6 +106,9 @@ def _worded(fault: ErrorDetails) -> str:
         return f"The key {key} is missing. Add it."
     if fault["type"] == "value_error":
         reason = str(fault["ctx"]["error"]).removesuffix(".") + "."
+    elif fault["type"] == "too_long":
+        count, most = len(fault["input"]), fault["ctx"]["max_length"]
+        reason = f"It has {count} items, and the limit is {most}. Remove some."
     else:
         wanted = re.sub("^(Input|String|List|Tuple|Value)", "It", fault["msg"]).replace("tuple", "list")
         reason = f"{reprlib.repr(fault['input'])} won't do. {wanted}."
