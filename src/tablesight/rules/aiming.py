@@ -38,6 +38,8 @@ class Aim:
     provisional: Sequence[str]
     inclusive: bool = True
     """Whether exactly at range is in."""
+    said: str | None = None
+    """The distance in words, such as "5 squares", in a game that counts it and doesn't measure it."""
 
     @property
     def range(self) -> Range:
@@ -50,11 +52,6 @@ class Aim:
     @property
     def sight_close(self) -> bool:
         return self.ruled_sight is None and (self.measured_sight.close or bool(self.lost_terrain))
-
-    @property
-    def counted(self) -> str | None:
-        """The distance in words, such as "5 squares", in a game that counts it and doesn't measure it."""
-        return None
 
     @property
     def in_range(self) -> bool | None:

@@ -218,7 +218,16 @@ def test_every_rule_set_has_cards_and_keeps_to_a_settlement(evening, path):
     for piece, x in ((mine, 2.5), (theirs, 5.5)):
         drag(table, piece.id, x, 2.5)
     question = {"a": mine.id, "b": theirs.id}
-    assert card(table, **question)["findings"][-1]["binding"]
+    found = card(table, **question)
+    assert found["findings"][-1]["binding"]
+    assert ("square" in found["reading"]) == (board.table.rules == "ork-assault")
     settle(table, question, how="agreement", topic="sight", call="cover")
     targets = table.get(f"/pieces/{mine.id}")["targets"]
     assert next(target["sight"] for target in targets if target["id"] == theirs.id) == "cover"
+
+
+def test_a_card_says_when_the_rules_see_otherwise_than_its_drawings(evening):
+    units = [unit("A", "Red", [10, 10], die=6), unit("B", "Blue", [15, 10], die=6)]
+    found = card(evening(document("ortus-novae", units, [terrain("Kerb", [11.5, 10], height=0.1)])))
+    assert found["verdict"] == "B is in range and in cover."
+    assert "judge sight in their own way" in found["notes"][0]

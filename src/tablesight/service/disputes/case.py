@@ -16,7 +16,7 @@ from tablesight.service.disputes.moments import Then
 from tablesight.tabletop.distance import Gap, gap, spot
 from tablesight.tabletop.pieces import Standing, stand
 from tablesight.tabletop.places import Place
-from tablesight.tabletop.sight import Sight
+from tablesight.tabletop.sight import Sight, sight
 
 _NEAR = 1.0
 
@@ -68,7 +68,7 @@ class Case:
 
     @property
     def reading(self) -> str:
-        counted = self.aim.counted if self.aim and not self.by_limit else None
+        counted = self.aim.said if self.aim and not self.by_limit else None
         return counted or measured(self.gap.distance, self.gap.error)
 
     @property
@@ -97,6 +97,8 @@ class Case:
         involved = (self.a.piece, self.b.piece, *(self.sight.in_the_way if self.sight else ()))
         if unsure := list(dict.fromkeys(p.name for p in involved if p.id in then.board.provisional)):
             notes.append(f"The camera did not confirm the place of {listed(unsure)}, so this is provisional.")
+        if self.sight and sight(self.a, self.b, self.others).verdict != self.sight.verdict:
+            notes.append("These rules judge sight in their own way, so the drawings may seem to disagree.")
         if then.secretive:
             notes.append("The game master keeps the photograph back, so this is a drawn map.")
         elif then.before and not then.photograph and any(piece.tag for piece in involved):

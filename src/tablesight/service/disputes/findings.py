@@ -69,7 +69,7 @@ def range_of(aim: Aim, *, named: bool) -> Finding | None:
         aim.inclusive,
     )
     # Squares are counted, so a tape has nothing to say.
-    return replace(finding, detail=f"By the rules: {aim.why}.", limit=None) if aim.counted else finding
+    return replace(finding, detail=f"By the rules: {aim.why}.", limit=None) if aim.said else finding
 
 
 def limit_on(gap: Gap, limit: float, name: str) -> Finding:
