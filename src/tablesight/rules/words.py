@@ -1,5 +1,6 @@
 """Lengths and lists as players say them."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -30,8 +31,9 @@ def inches(length: float) -> str:
 
 
 def measured(length: float, error: float) -> str:
-    """An error never reads as 0.00."""
-    return f"{shown(length):.2f} ± {max(shown(error), 0.01):.2f} {_units.get()}" if error else inches(length)
+    """The error is rounded up, so that it never looks tighter than it is."""
+    bound = math.ceil(shown(error) * 100 - 1e-6) / 100
+    return f"{shown(length):.2f} ± {max(bound, 0.01):.2f} {_units.get()}" if error else inches(length)
 
 
 def figure(length: float) -> str:
