@@ -94,6 +94,13 @@ def test_a_body_that_is_not_json_is_said_so(evening):
     assert "JSON" in evening(TABLE).client.post("/api/v1/actions", data="{").json["error"]
 
 
+@pytest.mark.parametrize("depth", [60, 900, 500_000])
+def test_a_body_that_nests_too_deeply_is_said_so(evening, depth):
+    body = '{"action": ' + "[" * depth + "]" * depth + "}"
+    response = evening(TABLE).client.post("/api/v1/actions", data=body, content_type="application/json")
+    assert (response.status_code, "nests too deeply" in response.json["error"]) == (400, True)
+
+
 def test_the_manual_and_the_openapi_document_list_every_route_of_play_and_setup(evening):
     table = evening()
     manual = (Path(__file__).parents[3] / "docs" / "api.md").read_text(encoding="utf-8")

@@ -11,7 +11,7 @@ from flask import Flask, Response, g, redirect, request
 from werkzeug.exceptions import Forbidden, Unauthorized
 from werkzeug.wrappers import Response as AnyResponse
 
-from tablesight.service.web.limits import RequestRate
+from tablesight.service.web.limits import RequestRate, ShallowRequest
 
 Role = Literal["laptop", "master", "player"]
 
@@ -73,7 +73,7 @@ class Doorkeeper(Protocol):
 def guard(app: Flask) -> None:
     """Asks the app's door who each caller is."""
     keeper: Doorkeeper = app.extensions["tablesight"].door
-    rate = RequestRate()
+    app.request_class, rate = ShallowRequest, RequestRate()
 
     @app.before_request
     def admit() -> AnyResponse | None:

@@ -1,17 +1,41 @@
-"""Keeps one device on the network from starving the others. The laptop itself is not limited."""
+"""Limits on how often a device may ask, and on how deeply a request may nest."""
 
 import threading
 import time
 from collections import Counter
+from contextlib import suppress
+from itertools import chain
+from typing import Any
 
-from werkzeug.exceptions import TooManyRequests
+from flask import Request
+from werkzeug.exceptions import BadRequest, TooManyRequests
 
 MOST_REQUESTS = 3000
 """From one device in `PERIOD` seconds. A drag asks at most once for each frame that the screen shows."""
 PERIOD = 10
+DEEPEST_JSON = 50
+
+
+class ShallowRequest(Request):
+    def get_json(self, *args: Any, **options: Any) -> Any:
+        with suppress(RecursionError):
+            level = [parsed := super().get_json(*args, **options)]
+            for _ in range(DEEPEST_JSON + 1):
+                inner = (
+                    each.values() if isinstance(each, dict) else each
+                    for each in level
+                    if isinstance(each, dict | list)
+                )
+                if not (level := list(chain.from_iterable(inner))):
+                    return parsed
+        raise BadRequest(
+            f"The request's JSON nests too deeply: the limit is {DEEPEST_JSON} levels. Flatten it."
+        )
 
 
 class RequestRate:
+    """Keeps one device on the network from starving the others."""
+
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()
         self._since = time.monotonic()
