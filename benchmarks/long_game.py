@@ -18,6 +18,9 @@ from tablesight.service.live.referee import Referee
 from tablesight.service.store.database import Store
 from tablesight.service.web.app import create_app
 
+Took = tuple[float, float]
+"""Seconds on the wall, and of the processor."""
+
 UNITS = 24
 GAMES = 500
 SAMPLE = 200
@@ -37,15 +40,16 @@ class Table:
         self.referee.open_file(path)
         self.client = create_app(self.referee).test_client()
         self._random, self._ids = random.Random(1), (f"{path} {n}" for n in itertools.count())
+        self._state = self.get("/state")
 
     def get(self, path: str) -> dict:
         response = self.client.get(f"/api/v1{path}")
         assert response.status_code == 200, response.text
         return response.json
 
-    def step(self, number: int) -> float:
+    def step(self, number: int) -> Took:
         """The seconds from an action to the state after it."""
-        state, unit = self.get("/state"), number % (UNITS + 3)
+        state, unit = self._state, number % (UNITS + 3)
         if unit == 0:
             action = {"type": "next-turn"}
         elif unit > UNITS:
@@ -59,24 +63,23 @@ class Table:
     def _act(self, body: dict) -> None:
         response = self.client.post("/api/v1/actions", json=body)
         assert response.status_code == 200, response.text
-        self.get("/state")
+        self._state = self.get("/state")
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
+def seconds(work: Callable[[], object]) -> Took:
+    wall, cpu = time.perf_counter(), time.process_time()
     work()
-    return time.perf_counter() - start
+    return time.perf_counter() - wall, time.process_time() - cpu
 
 
-def show(what: str, took: float) -> None:
-    print(f"| {what} | {took * 1000:,.1f} ms |", flush=True)
+def show(what: str, *times: Took) -> None:
+    wall, cpu = (statistics.median(each) * 1000 for each in zip(*times, strict=True))
+    print(f"| {what} | {wall:,.0f} ms | {cpu:,.0f} ms |", flush=True)
 
 
 def reopen(folder: Path, path: Path) -> None:
     with closing(Store(folder)) as store:
-        table = Table(store, path)
-        table.get("/state")
-        table.referee.close()
+        Table(store, path).referee.close()
 
 
 def main(events: int) -> None:
@@ -91,9 +94,12 @@ def main(events: int) -> None:
         # By turns, so that whatever else the machine is doing slows both alike.
         short = Table(store, paths[1])
         pairs = [(short.step(n), long.step(events + n)) for n in range(SAMPLE)]
-        show("An action early in a game (median)", statistics.median(early for early, _ in pairs))
-        show("An action late in the long game (median)", statistics.median(late for _, late in pairs))
-        show("Opening it, to its first state", seconds(lambda: reopen(Path(name), paths[0])))
+        show("An action early in a game (median)", *(early for early, _ in pairs))
+        show("An action late in the long game (median)", *(late for _, late in pairs))
+        show(
+            "Opening it, to its first state",
+            *(seconds(lambda: reopen(Path(name), paths[0])) for _ in range(3)),
+        )
         show("Opening its replay", seconds(lambda: long.get("/games/1")))
         last = long.get("/games/1")["steps"][-2]["number"]
         show("A late step of the replay", seconds(lambda: long.get(f"/games/1/replay?entry={last}")))

@@ -60,7 +60,6 @@ def test_it_tells_the_whole_game_in_one_file(store):
         "Archer moves 4.00 in of 6.",
         "d6 6: hit",
         "Turn 2. It is in range.",
-        "First bloodArcher",
         "Lurker, at 17.87 in",
         "A 25% chance came off in turn 2",
         "1 of 2 rolls went their way, where the odds promised 0.8.",
@@ -93,6 +92,19 @@ def test_a_unit_that_the_players_bring_back_was_no_casualty(store):
     assert [(each.unit.name, each.by.name, each.turn) for each in story.casualties] == [
         ("Lurker", "Archer", 2)
     ]
+
+
+def test_a_failed_save_is_the_last_attackers_kill_and_first_blood_is_never_guessed(store):
+    fall = Outcome("save", {"out/u3": True}, "Lurker fails its save.", ("u3",))
+    turn = Outcome("turn", {"turn": 1}, "Turn 1 begins.")
+    assert "First bloodArcher" in report(store, save(store, duel(), [turn, attack(0.5, False), fall])).text
+    # Nobody attacked Brute, which fell first.
+    number = save_duel(store, attack(0.5, False), fall)
+    assert [each.by and each.by.name for each in chronicle(history(store, number)).casualties] == [
+        None,
+        "Archer",
+    ]
+    assert "First blood" not in report(store, number).text
 
 
 def test_a_unit_that_leaves_the_table_unharmed_is_no_casualty(store):

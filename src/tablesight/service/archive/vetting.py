@@ -39,7 +39,7 @@ class _Seen(_Fact):
     z: _Length
     facing: _Length
     error: _Length
-    facing_deviation: float
+    facing_deviation: _Length
 
 
 class _Placed(_Seen):

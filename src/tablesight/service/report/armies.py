@@ -53,7 +53,8 @@ def armies(history: History, story: Chronicle) -> list[Army]:
     for unit in (piece for piece in last.table.pieces if piece.kind == "unit"):
         # As it took the field, before any wounds.
         card = rules.card(story.opening, fresh[unit.id]) if unit.id in fresh else rules.card(last, unit)
-        card = [stat for stat in card if stat.label != "Points" or costs.get(unit.name) is None]
+        in_columns = ("Kills",) if costs.get(unit.name) is None else ("Kills", "Points")
+        card = [stat for stat in card if stat.label not in in_columns]
         lost = last.facts.get(facts.out(unit.id)) is True
         fate = "Off the table" if last.is_out(unit.id) else "Standing"
         if lost:
@@ -63,8 +64,8 @@ def armies(history: History, story: Chronicle) -> list[Army]:
 
 
 def honours(history: History, story: Chronicle, rolls: Sequence[Roll]) -> Iterator[Honour]:
-    if first := next((casualty for casualty in story.casualties if _is_kill(casualty)), None):
-        assert first.by
+    first = next((casualty for casualty in story.casualties if casualty.turn), None)
+    if first and first.by and _is_kill(first):
         yield Honour("First blood", first.by.name, f"{first.unit.name} fell in turn {first.turn}")
     kills = _kills(story)
     if (most := max(kills.values(), default=0)) > 1:

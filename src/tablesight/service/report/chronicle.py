@@ -1,7 +1,7 @@
 """A game's entries gathered into turns, with its moves, shots and casualties."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import Any
 
@@ -115,10 +115,15 @@ def _deeds(history: History) -> list[Deed]:
     standing = {step.event.number: step.event for step in history.steps}
     deeds: list[Deed] = []
     fallen: dict[str, list[Casualty]] = {}
+    last_attack: int | None = None
     for number, record in history.walk():
         if (event := standing.get(number)) is None:
             continue
         deed = deed_of(event, history.pieces, record.facts)
+        if deed.shot:
+            last_attack = len(deeds)
+        elif last_attack is not None and deeds[last_attack].event.turn == event.turn:
+            deeds[last_attack] = _credited(deeds[last_attack], deed.casualties)
         deeds.append(deed)
         for casualty in deed.casualties:
             fallen[casualty.unit.id] = deed.casualties
@@ -127,6 +132,15 @@ def _deeds(history: History) -> list[Deed]:
             listed = fallen.pop(id_, [])
             listed[:] = [casualty for casualty in listed if casualty.unit.id != id_]
     return deeds
+
+
+def _credited(attack: Deed, casualties: list[Casualty]) -> Deed:
+    """A save or a damage roll may finish the latest attack, in an entry of its own."""
+    for index, casualty in enumerate(casualties):
+        if attack.shot and casualty.unit.id == attack.shot.target.id:
+            casualties[index] = replace(casualty, by=attack.shot.attacker)
+            return replace(attack, shot=replace(attack.shot, hit=True))
+    return attack
 
 
 def _about(outcome: Outcome, prefix: str) -> Iterator[tuple[str, Any]]:

@@ -142,7 +142,11 @@ class _Sheet:
             name = _short(unit.piece.name)
             look = "name" if unit.piece.id in self._board.standings else "name fallen"
             self._label(look, name, self._labels.beside(self._box(unit), _size(name)), unit.piece.side)
-        for each in self._board.terrain[:_MOST_NAMES]:
+        # A name across a wall can't be read.
+        wide = [
+            t for t in self._board.terrain if t.outline.area * self._scale > _LETTER[1] / 2 * t.outline.length
+        ]
+        for each in wide[:_MOST_NAMES]:
             name, (x, y) = _short(each.piece.name), self._point(each.outline.point_on_surface().coords[0])
             spots = ((x, y + down) for down in (0, -18, 18, -36, 36))
             if at := next((spot for spot in spots if self._labels.has_room(spot, _size(name))), None):

@@ -25,15 +25,22 @@ def describe(app: OpenAPI) -> Json:
     failure = {"application/json": {"schema": {"$ref": f"{_SCHEMAS}Failure"}}}
     for operations in document["paths"].values():
         for operation in operations.values():
-            for schema in (parameter["schema"] for parameter in operation.get("parameters", ())):
-                # A length is typed as text, so its default is too.
-                if schema.get("type") == "string" and schema.get("default") is not None:
-                    schema["default"] = str(schema["default"])
             operation["responses"] = {
                 "200": {"description": operation["summary"]},
                 "default": {"description": "A sentence with the cause and the cure", "content": failure},
             }
+    _quote_defaults(document)
     return document
+
+
+def _quote_defaults(part: object) -> None:
+    """A length is typed as text, so its default must be text too."""
+    if isinstance(part, dict):
+        if part.get("type") == "string" and isinstance(part.get("default"), int | float):
+            part["default"] = str(part["default"])
+        part = list(part.values())
+    for inner in part if isinstance(part, list) else ():
+        _quote_defaults(inner)
 
 
 @cache
