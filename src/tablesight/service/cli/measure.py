@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from tablesight.errors import BadInputError
+from tablesight.rules.words import lengths_in, measured
 from tablesight.service.cli.inputs import Loaded, load
 from tablesight.service.cli.output import json_option, print_json, print_table, print_warnings
 from tablesight.tabletop.distance import Gap, gaps
@@ -42,10 +43,15 @@ def measure(
         print_json(_as_json(loaded, ranges))
         return
     if not between:
-        print_table("Pieces", ["Name", "x", "y", "Up", "Facing", "Error"], map(_piece_row, loaded.standings))
-    rows = ([a.piece.name, b.piece.name, f"{g.distance:.2f} in", f"± {g.error:.2f}"] for a, b, g in headline)
+        print_table(
+            "Pieces, in inches",
+            ["Name", "x", "y", "Up", "Facing", "Error"],
+            map(_piece_row, loaded.standings),
+        )
+    rows = ([a.piece.name, b.piece.name, measured(g.distance, g.error)] for a, b, g in headline)
     title = "Edge to edge" if between else "Nearest enemies (--between gives any pair)"
-    print_table(title, ["From", "To", "Distance", "Error"], rows)
+    with lengths_in(loaded.table.units):
+        print_table(title, ["From", "To", "Distance"], rows)
     print_warnings([*_not_found(loaded), *loaded.warnings])
 
 

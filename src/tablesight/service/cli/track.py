@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from tablesight.errors import CalibrationError
+from tablesight.rules.words import measured
 from tablesight.service.cli.output import json_option, plain, print_json
 from tablesight.service.tablefile import read_table_file
 from tablesight.tabletop.places import Place
@@ -66,4 +67,4 @@ def _sentence(change: Change, names: dict[str, str]) -> str:
     if change.before is None:
         return f"{name} is at {after.x:.2f}, {after.y:.2f}."
     distance, error = travel(change.before, after)
-    return f"{name} moved {distance:.2f} ± {error:.2f} in, to {after.x:.2f}, {after.y:.2f}."
+    return f"{name} moved {measured(distance, error)}, to {after.x:.2f}, {after.y:.2f}."
