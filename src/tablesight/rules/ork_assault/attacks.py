@@ -74,6 +74,17 @@ class RollToWound(Attack):
         return replace(outcome, pieces=rolled.pieces, details={**outcome.details, **rolled.details})
 
 
+class GuardsRoll(RollToWound):
+    """The same attack by one of the camp's guards, which a player's phone isn't offered."""
+
+    type = "guard-attack"
+    for_master = True
+
+
+def _roll_for(field: Field, unit: Fighter) -> type[RollToWound]:
+    return GuardsRoll if unit.is_masters and unit.piece.side != field.ork_side else RollToWound
+
+
 class Splash(UnitDeed):
     type = "splash"
 
@@ -111,7 +122,6 @@ def splash_prompts(field: Field) -> list[Prompt]:
 class GridAim(Aim):
     reasons: Sequence[str] = ()
     blast: Sequence[Overlay] = ()
-    in_squares: str = ""
 
     @property
     def why(self) -> str:
@@ -119,7 +129,7 @@ class GridAim(Aim):
 
     @property
     def overlays(self) -> list[Overlay]:
-        return [*self.blast, replace(super().overlays[0], label=self.in_squares)]
+        return [*self.blast, replace(super().overlays[0], label=self.said)]
 
 
 def judged(field: Field, unit: Fighter, enemy: Fighter, weapon: Weapon) -> Target:
@@ -156,7 +166,7 @@ def judged(field: Field, unit: Fighter, enemy: Fighter, weapon: Weapon) -> Targe
         provisional,
         reasons=[*_reasons(strike), *doubts],
         blast=[Area("template", field.grid.area(strike.blast))] if strike.blast else [],
-        in_squares=in_squares(verdict.apart),
+        said=in_squares(verdict.apart),
     )
     offers = _offers(strike, legal)
     if offers and not ends[1:]:
@@ -203,16 +213,17 @@ def _offers(strike: Strike, legal: bool | None) -> list[Offer]:
         where = Ask("to", f"Tap a square that {verdict.unit.name} sees", "point")
         return [DaJump.asking(attack_label("move it", legal), where, dice=[CONTROL], **keys)]
     keys |= {"weapon": verdict.arms.name, "sight": verdict.sight}
-    offers = [RollToWound(**keys).offer(attack_label("roll", legal), strike.dice)]
+    roll = _roll_for(strike.field, verdict.unit)
+    offers = [roll(**keys).offer(attack_label("roll", legal), strike.dice)]
     if strike.bunch[1:] and legal:
         who = ask_for("share", "Tap those who take the wounds, in turn", strike.bunch, many=True)
-        offers.append(RollToWound(**keys).offer("Choose who takes the wounds", strike.dice, [who]))
+        offers.append(roll(**keys).offer("Choose who takes the wounds", strike.dice, [who]))
     if verdict.arms.spread == "2x2" and legal:
         ways = [replace(strike, corner=corner) for corner in range(len(CORNERS))]
         for way in {tuple(way.caught): way for way in ways if way.caught != strike.caught}.values():
             if way.caught[1:]:
                 label = f"Blast toward {name_of(way.blast[-1])} instead"
-                offers.append(RollToWound(**keys, corner=way.corner).offer(label, way.dice))
+                offers.append(roll(**keys, corner=way.corner).offer(label, way.dice))
     return offers
 
 
@@ -224,7 +235,9 @@ def _other_weapons(field: Field, chosen: Verdict) -> list[Offer]:
             continue
         strike = Strike(field, verdict := appraise(field, unit, chosen.target, arms))
         if verdict.legal and verdict.chance and (arms.name != "knife" or not chosen.legal):
-            roll = RollToWound(unit=unit.id, target=chosen.target.id, weapon=arms.name, sight=verdict.sight)
+            roll = _roll_for(field, unit)(
+                unit=unit.id, target=chosen.target.id, weapon=arms.name, sight=verdict.sight
+            )
             offers.append(
                 roll.offer(
                     f"Use {arms.name}: {len(strike.dice) - arms.power} x {verdict.needs}+", strike.dice

@@ -17,6 +17,7 @@ _WALLS = (
     (3, 7, 3, 11),
     (3, 12, 3, 16),
     (21, 7, 21, 16),
+    (3, 16, 21, 16),
     (9, 12, 11, 12),
     (12, 12, 15, 12),
     (9, 12, 9, 16),
@@ -50,7 +51,13 @@ MAP: dict[str, Any] = {
         "objective": named("O13"),
     },
     "guards": [
-        {"name": troop, "keys": TROOPS[troop], "square": named(square), "hidden": hidden, "ork": False}
+        {
+            "name": troop,
+            "keys": TROOPS[troop] | {"squad": f"{troop} squad"},
+            "square": named(square),
+            "hidden": hidden,
+            "ork": False,
+        }
         for troop, square, hidden in _GUARDS
     ],
 }

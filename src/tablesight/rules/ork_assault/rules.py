@@ -50,7 +50,14 @@ class OrkAssault(RuleSet):
     terrain_keys = TerrainKeys
     has_master = True
     actions = (
-        *(attacks.RollToWound, attacks.Splash, breaking.Break, leaps.Teleport, leaps.Jump),
+        *(
+            attacks.RollToWound,
+            attacks.GuardsRoll,
+            attacks.Splash,
+            breaking.Break,
+            leaps.Teleport,
+            leaps.Jump,
+        ),
         *(powers.Heal, powers.Warpath, powers.DaJump, questions.ChooseSquare, questions.Flee),
         *(turns.BeginTurn, turns.EndPlayersGo, turns.PickUp, turns.EndGame),
         *(muster.Join, muster.StartAgain, muster.PlaceTroops),
@@ -60,8 +67,7 @@ class OrkAssault(RuleSet):
     )
 
     def card(self, board: Board, unit: Piece) -> list[Stat]:
-        field = field_of(board)
-        return showing.card(field, field.roster[unit.id])
+        return showing.card(Fighter(board, unit))
 
     def weapons(self, board: Board, unit: Piece) -> Sequence[Weapon]:
         field = field_of(board)

@@ -63,7 +63,9 @@ def range_overlays(field: Field, unit: Fighter, arms: Arms) -> list[Overlay]:
     near = [(here[0] + x, here[1] + y) for x, y in AROUND]
     squares = near if arms.range == 1 else grid.within(here, arms.range, arms.least)
     seen = [square for square in squares if grid.holds(square) and field.camp.sees(here, square)]
-    drawn: list[Overlay] = [Area("range", grid.area(seen), f"Range {arms.reach}")] if seen else []
+    drawn: list[Overlay] = (
+        [Area("range", grid.area(seen), f"{arms.reach} square{'s' * (arms.range > 1)}")] if seen else []
+    )
     if may_leap(field, unit) and (ring := grid.within(here, MOST, LEAST)):
         drawn.append(Area("zone", grid.area(ring), "Teleport" if unit.character == "mek" else "Jump"))
     return drawn
@@ -74,10 +76,8 @@ def _figures(arms: Arms) -> str:
     return f"range {arms.reach}{roll}"
 
 
-def card(field: Field, unit: Fighter) -> list[Stat]:
+def card(unit: Fighter) -> list[Stat]:
     stats = [Stat("Character", armoury.CHARACTERS[unit.character].title)] if unit.character else []
-    if unit.id in field.at:
-        stats.append(Stat("Square", _square(field, unit)))
     stats += [Stat("Wounds", f"{unit.wounds_left} of {unit.wounds}"), Stat("Move", in_squares(unit.move))]
     if unit.character:
         stats.append(Stat("Kills", str(unit.fact(fighter.KILLS, 0))))
@@ -89,14 +89,10 @@ def card(field: Field, unit: Fighter) -> list[Stat]:
     return stats + [Stat(arms.name, _figures(arms)) for arms in unit.arms if arms.name != "knife"]
 
 
-def _square(field: Field, unit: Fighter) -> str:
-    return " or ".join(name_of(square) for square in field.maybe[unit.id])
-
-
 def badges(field: Field, unit: Fighter) -> list[str]:
     here, his = field.at[unit.id], field.at.get(unit.herder.id) if unit.herder else None
     shown = {
-        _square(field, unit): True,
+        " or ".join(map(name_of, field.maybe[unit.id])): True,
         f"{unit.wounds_left}/{unit.wounds}": unit.wounds_left < unit.wounds,
         "charged": unit.fact(fighter.CHARGE) and not unit.has_acted,
         "warpath": unit.fact(fighter.WARPATH),
@@ -112,7 +108,7 @@ def sheets(field: Field) -> list[Sheet]:
         for name, keys in troops_in_use(field).items()
     ]
     return [
-        _players(field),
+        *([_players(field)] if field.players else []),
         Sheet("Weapons", ["Weapon", "Figures", "Notes"], [[a.name, _figures(a), a.notes] for a in weapons]),
         Sheet("Enemy types", ["Type", "Weapons", "Armour", "Wounds"], troops, for_master=True),
     ]

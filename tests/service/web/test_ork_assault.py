@@ -1,0 +1,111 @@
+"""Ork Assault through the API: the game master, the players' phones, the camera and the report."""
+
+import itertools
+import json
+
+import pytest
+
+from tests.rules.ork_assault.raids import document, guard, line, ork, spot
+from tests.service.evening import at
+from tests.service.web.test_master import act, readable, state
+from tests.service.web.walking import LAN, ask, filled, phone, routes
+
+PIECES = [
+    {key: value for key, value in ork("Snik", "A5", "kommando").items() if key != "at"} | {"tag": 10},
+    guard("Sentry", "H9", squad="Gate"),
+    line("sandbags", (6, 7), (11, 7)),
+]
+
+
+@pytest.fixture
+def table(evening):
+    table = evening(document(*PIECES, size=(24, 16)), lan=LAN)
+    table.see(u1=at(*spot("A5")))
+    table.do("next-turn")
+    return table
+
+
+def seen_by(player):
+    """All that depends on where the others stand."""
+    now = state(player)
+    asked = ["pieces/u1", "pieces/u1?weapon=krak-grenade", "pieces/u2", "pieces/u1/reach", "pieces/u2/reach"]
+    answers = [player.get(f"/api/v1/{path}").json for path in (*asked, "pieces/u1/route?to=4.5,6.5")]
+    kept = ("pieces", "overlays", "prompts", "offers", "headline", "sheets", "status", "log", "warnings")
+    return [{key: now[key] for key in kept}, *({**answer, "version": 0} for answer in answers)]
+
+
+def test_hidden_guards_change_nothing_that_a_player_is_sent(table):
+    master, player = phone(table, "mellon"), phone(table)
+    before = seen_by(player)
+    # One in Snik's path, and one in the Sentry's bunch and nearer than it.
+    placed = act(master, "place-troops", troop="Grenadier", points=[spot("D5"), spot("G8")], hidden=True)
+    assert placed.status_code == 200
+    assert act(master, "move-squad", units=["m1"], to=spot("E5")).status_code == 200
+    assert act(master, "give-weapon", unit="m2", weapon="burna").status_code == 200
+    assert seen_by(player) == before
+    assert [piece["name"] for piece in state(master)["pieces"] if piece["hidden"]] == [
+        "Grenadier 1",
+        "Grenadier 2",
+    ]
+
+
+def test_no_route_names_a_hidden_guard_until_it_is_met(table):
+    master, player = phone(table, "mellon"), phone(table)
+    act(master, "place-troops", troop="Grenadier", points=[spot("K5")], hidden=True)
+    act(master, "save-map", name="Trap")
+    act(master, "move-squad", units=["u2", "m1"], to=spot("G5"))
+    assert table.log[-1].startswith("Moved: Sentry to")
+    assert act(player, "join", name="Zog", character="runtherder").status_code == 200
+
+    asked = [rule for method, rule in routes(table.app) if method == "GET"]
+    for rule, value in itertools.product(asked, ("1", "open", "u1", "u2")):
+        status, _, body = ask(player, "GET", filled(rule, value) + "?a=u1&b=u2&to=4.5,5.5")
+        assert status != 500, rule
+        assert not any(sign in readable(body) for sign in (b"Grenadier 1", b'"m1"')), rule
+
+    assert table.piece("m1")["badges"] == ["G5"]
+    table.see(u1=at(*spot("F5")))
+    assert "Ambush: Grenadier 1 on G5!" in state(player)["log"][0]["text"]
+    table.undo()
+    assert "Grenadier 1" not in json.dumps(state(player))
+
+
+def test_the_game_masters_tools_are_not_the_players(table):
+    player = phone(table)
+    assert [offer["label"] for offer in state(player)["offers"]] == ["End players' go", "Join the game"]
+    assert [sheet["title"] for sheet in state(player)["sheets"]] == ["Players", "Weapons"]
+    assert [
+        bool(player.get(f"/api/v1/pieces/{id_}").json["targets"][0]["offers"]) for id_ in ("u1", "u2")
+    ] == [True, False]
+    refused = [
+        act(player, "hide", units=["u2"]),
+        act(player, "correct", unit="u1", kills=9),
+        act(player, "next-turn"),
+    ]
+    assert [answer.status_code for answer in refused] == [403] * 3
+
+
+def test_a_camera_move_needs_no_tap_and_the_report_counts_the_luck(table):
+    table.see(u1=at(6.4, 3.3))
+    assert (table.log, table.questions) == (["Snik moves from A5 to D7, 5 of 6 squares."], [])
+    (target,) = table.get("/pieces/u1")["targets"]
+    entry = table.take(target["offers"][0], dice=[3])
+    assert (entry["text"], entry["sum"]) == (
+        "Snik (D7) attacks Sentry (H9) with krak-grenade. Sentry dies.",
+        "Sentry: 3 needing 3+",
+    )
+    report = table.client.get("/api/v1/games/open/report").text
+    assert "Sentry dies" in report
+    assert "1 of 1 roll went their way, where the odds promised 0.7" in report
+
+
+def test_a_saved_map_and_the_grid_outlive_the_game_and_a_restart(table):
+    table.do("set-grid", origin=[0, 0], far=[19.5 * 1.02, 11.5 * 1.02], name="L20")
+    table.do("paint", brush="wall", points=[[3.06, 3.5]])
+    table.do("save-map", name="Mine")
+    drawn = [overlay for overlay in table.state["overlays"] if overlay["style"] == "wall"]
+    table.do("new-game")
+    table.restart()
+    assert "wall" not in table.styles
+    table.do("load-map", name="Mine", guards=False)
+    assert [overlay for overlay in table.state["overlays"] if overlay["style"] == "wall"] == drawn
