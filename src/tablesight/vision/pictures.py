@@ -2,6 +2,7 @@
 
 import io
 import struct
+import threading
 import warnings
 from contextlib import suppress
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ Pixels = NDArray[np.uint8]
 MOST_PIXELS = 64_500_000
 """Room for a phone's 64 megapixel mode."""
 LARGEST_FILE = 200 * MEGABYTE
+ONE_AT_A_TIME = threading.Lock()
+"""Held while an upload is decoded and used, since each can fill hundreds of megabytes."""
 
 # Left to itself, Pillow tries every format that it knows, and hands PostScript to an outside program.
 _FORMATS = ("JPEG", "PNG", "WEBP", "TIFF", "BMP", "GIF", "AVIF", "JPEG2000", "PPM", "HEIF")
@@ -64,8 +67,12 @@ def decode_picture(data: bytes, name: str) -> Picture:
             return Picture(_blue_green_red(_upright(image)), focal)
     except BadInputError:
         raise
-    except (Image.DecompressionBombError, MemoryError):
+    except Image.DecompressionBombError:
         raise _too_large(name) from None
+    except MemoryError:
+        raise BadInputError(
+            f"There isn't enough free memory to open {name}. Close other programs, or shrink the picture."
+        ) from None
     except Exception as error:  # Pillow's decoders report damage through many types
         raise _unreadable(data, name, identified=not isinstance(error, UnidentifiedImageError)) from None
 
