@@ -80,6 +80,13 @@ def test_two_taps_set_a_grid_of_any_size_from_any_corner(origin, turn, hand):
     assert Raid(kept=kept(game)).field.grid == game.field.grid
 
 
+def test_placed_guards_keep_their_squares_when_the_grid_is_set():
+    game = Raid(start=False)
+    game.do("load-map", name=outpost.NAME)
+    game.do("set-grid", origin=[0, 0], far=[23.5 * 1.2, 15.5 * 1.2], name="P24")
+    assert (game.square("Captain 1"), game.field.grid.columns) == ("N14", 25)
+
+
 def test_a_miscounted_far_square_is_refused():
     with pytest.raises(BadInputError, match="Count the rows"):
         Raid().do("set-grid", origin=[0, 0], far=[23.5, 15.5], name="C24")

@@ -109,3 +109,18 @@ def test_a_saved_map_and_the_grid_outlive_the_game_and_a_restart(table):
     assert "wall" not in table.styles
     table.do("load-map", name="Mine", guards=False)
     assert [overlay for overlay in table.state["overlays"] if overlay["style"] == "wall"] == drawn
+
+
+def test_a_dispute_is_worded_in_squares_and_settles_a_move_or_a_range(table):
+    def settle(question, topic, call):
+        body = {"id": topic, "version": table.state["version"], "question": question, "topic": topic}
+        answer = table.client.post("/api/v1/disputes", json=body | {"how": "agreement", "call": call})
+        assert answer.status_code == 200, answer.json
+
+    table.see(u1=at(*spot("E8")))
+    assert "7 of 6 squares" in json.dumps(table.get("/dispute?a=u1"))
+    settle({"a": "u1"}, "move", "in")
+    assert table.questions == []
+    assert "3.16 squares" in json.dumps(table.get("/dispute?a=u1&b=u2&weapon=slugga"))
+    settle({"a": "u1", "b": "u2", "weapon": "slugga"}, "range", "in")
+    assert table.get("/pieces/u1?weapon=slugga")["targets"][0]["legal"]

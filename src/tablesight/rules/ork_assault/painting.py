@@ -9,11 +9,12 @@ from typing import Any, Literal
 from pydantic import Field as Limits
 
 from tablesight.errors import BadInputError
+from tablesight.rules import facts
 from tablesight.rules.answers import Ask, Offer
 from tablesight.rules.dice import Cup
 from tablesight.rules.ork_assault.camp import BROKEN, PAINTED, SOLID, Part, filling, nearest_length, pairs
 from tablesight.rules.ork_assault.deeds import Deed, Spot
-from tablesight.rules.ork_assault.field import Field
+from tablesight.rules.ork_assault.field import Field, field_of
 from tablesight.rules.ork_assault.grid import Grid, Square, grid_fact, name_of, named
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
@@ -60,7 +61,13 @@ class SetGrid(Deed):
         text = (
             f"The grid is set: A1 to {name_of((columns - 1, rows - 1))}, in squares of {inches(grid.side)}."
         )
-        return Outcome("edit", {grid_fact(table): grid.stored()}, text)
+        effects: dict[str, Any] = {grid_fact(table): grid.stored()}
+        # Paint goes with the grid, so units that have no model must too.
+        moved = field_of(field.board.after(effects))
+        for unit in field.units:
+            if unit.fact(facts.MADE) and grid.holds(field.at[unit.id]):
+                effects |= moved.put(unit.id, field.at[unit.id])
+        return Outcome("edit", effects, text)
 
 
 class Paint(Deed):
