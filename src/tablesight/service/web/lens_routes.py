@@ -21,7 +21,7 @@ from tablesight.service.web.context import answer, served
 from tablesight.service.web.pictures import jpeg
 from tablesight.service.web.setup_routes import LARGEST_PHOTO
 from tablesight.vision.lens_board import find_board, live_frame, still_board
-from tablesight.vision.pictures import decode_picture
+from tablesight.vision.pictures import ONE_AT_A_TIME, decode_picture
 from tablesight.vision.sources import Source
 
 routes = APIBlueprint("lens", __name__, url_prefix="/api/v1/lens")
@@ -81,7 +81,8 @@ def frame() -> Response:
 def photo(form: inputs.Upload) -> Response:
     """Adds a view from a photo"""
     name = (form.file.filename or "The photo")[-100:]
-    view = find_board(decode_picture(form.file.read(), name).pixels)
+    with ONE_AT_A_TIME:
+        view = find_board(decode_picture(form.file.read(), name).pixels)
     if view is None:
         raise CalibrationError(f"The lens board can't be seen in {name}. Take it again, sharp and nearer.")
     return _add(Taken(view, name, None))

@@ -1,7 +1,5 @@
 """Quick measure's page and routes. Any player may use them, and none changes the game."""
 
-import threading
-
 from flask import Response, current_app, render_template, request
 from flask.blueprints import BlueprintSetupState
 from flask_openapi.blueprint import APIBlueprint
@@ -16,7 +14,7 @@ from tablesight.service.web import inputs
 from tablesight.service.web.context import answer, served
 from tablesight.service.web.pictures import jpeg
 from tablesight.service.web.setup_routes import LARGEST_PHOTO
-from tablesight.vision.pictures import decode_picture
+from tablesight.vision.pictures import ONE_AT_A_TIME, decode_picture
 from tablesight.vision.vantage import Vantage
 from tablesight.vision.view import Pixels
 
@@ -25,8 +23,6 @@ routes = APIBlueprint("quick", __name__, url_prefix="/api/v1/quick")
 _ALBUM = "tablesight.quick"
 _LONGEST_SIDE = 3200
 _STALE = "The camera has stopped, so this picture is old. Check that nothing has moved since."
-# A decoded photo can fill hundreds of megabytes, so they take turns.
-_decoding = threading.Lock()
 
 
 class StillPath(inputs.Input):
@@ -48,7 +44,7 @@ def admit() -> None:
 @routes.post("/photo")
 def photo(form: inputs.Upload) -> Response:
     """Keeps a photo to measure on"""
-    with _decoding:
+    with ONE_AT_A_TIME:
         picture = decode_picture(form.file.read(), (form.file.filename or "That file")[-100:])
         return _keep(Still(*_shrunk(picture.pixels), picture.focal_35mm))
 

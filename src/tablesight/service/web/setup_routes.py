@@ -1,6 +1,5 @@
 """The routes that choose the table and where its picture comes from."""
 
-import threading
 from dataclasses import asdict
 from pathlib import PureWindowsPath
 
@@ -17,14 +16,12 @@ from tablesight.service.web.access import is_on_laptop, laptop_only
 from tablesight.service.web.context import answer, served
 from tablesight.service.web.pictures import jpeg
 from tablesight.vision import sources
-from tablesight.vision.pictures import decode_picture
+from tablesight.vision.pictures import ONE_AT_A_TIME, decode_picture
 
 routes = APIBlueprint("setup", __name__, url_prefix="/api/v1")
 
 LARGEST_PHOTO = 40 * MEGABYTE
 _PREVIEW_WIDTH = 640
-# A decoded photo can fill hundreds of megabytes, so they take turns.
-_reading = threading.Lock()
 
 
 @routes.before_request
@@ -43,8 +40,8 @@ def admit() -> None:
 @routes.post("/photo")
 def photo(form: inputs.Upload, query: inputs.PhotoQuery) -> Response:
     """Reads the table from a photo"""
-    name, data = _name(form, "photo"), form.file.read()
-    with _reading:
+    with ONE_AT_A_TIME:
+        name, data = _name(form, "photo"), form.file.read()
         picture = decode_picture(data, name)
         timing = Timing.of(data, request.remote_addr or "", g.upload_began, query.clock, query.saved)
         hand_held = not is_on_laptop() or picture.focal_35mm is not None
