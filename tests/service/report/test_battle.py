@@ -7,6 +7,7 @@ from html.parser import HTMLParser
 
 import pytest
 
+from tablesight.rules import facts
 from tablesight.rules.catalogue import rule_set, rule_set_names
 from tablesight.rules.record import Outcome
 from tablesight.service.report import chronicle as chronicling
@@ -14,6 +15,7 @@ from tablesight.service.report.battle import battle_report
 from tablesight.service.report.chronicle import chronicle
 from tablesight.service.report.luck import Luck, Roll
 from tablesight.service.store.database import Store
+from tablesight.tabletop.places import Place
 from tests.service.saved_games import duel, history, jpeg, save, save_duel, save_random
 
 
@@ -105,6 +107,12 @@ def test_a_failed_save_is_the_last_attackers_kill_and_first_blood_is_never_guess
         "Archer",
     ]
     assert "First blood" not in report(store, number).text
+
+
+def test_a_unit_that_falls_and_returns_has_a_cross_and_no_move(store):
+    effects = {"out/u2": None, "place/u2": facts.placement(Place(34, 2), "hand")}
+    page = report(store, save_duel(store, Outcome("ability", effects, "Brute returns.", ("u2",))))
+    assert (page.count("cross"), page.count("route")) == (2, 2)
 
 
 def test_a_unit_that_leaves_the_table_unharmed_is_no_casualty(store):

@@ -10,6 +10,7 @@ from tablesight.rules.board import Board
 from tablesight.rules.record import Event, Outcome
 from tablesight.service.archive.history import History, Step
 from tablesight.tabletop.pieces import Piece
+from tablesight.tabletop.places import Place
 from tablesight.tabletop.shapes import Point
 
 MOST_MAPS = 100
@@ -30,8 +31,7 @@ class Casualty:
     unit: Piece
     turn: int
     by: Piece | None
-    place: Mapping[str, Any] | None
-    """Its `place` fact as it fell."""
+    place: Place | None
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ def deed_of(event: Event, pieces: Mapping[str, Piece], known: Mapping[str, Any])
     actor = pieces.get(outcome.pieces[0]) if outcome.pieces else None
     attacker = actor if outcome.kind == "attack" else None
     casualties = [
-        Casualty(unit, event.turn, None if unit is attacker else attacker, known.get(facts.place_of(unit.id)))
+        Casualty(unit, event.turn, None if unit is attacker else attacker, _last_place(unit, known))
         for id_ in _fallen(outcome, known)
         if (unit := pieces.get(id_)) and unit.kind == "unit"
     ]
@@ -158,17 +158,21 @@ def _shot(outcome: Outcome, pieces: Mapping[str, Piece], known: Mapping[str, Any
     if len(outcome.pieces) < 2 or outcome.pieces[1] not in pieces:
         return None
     attacker, target = (pieces[id_] for id_ in outcome.pieces[:2])
-    start, end = _spot(attacker, known), _spot(target, known)
+    start, end = _last_place(attacker, known), _last_place(target, known)
     if start is None or end is None:
         return None
     own = (roll for roll in outcome.details.get("luck", ()) if roll["side"] == attacker.side)
     # A stray shot can kill somebody else, and then its success was no hit on the target.
     fallen = set(_fallen(outcome, known)) - {attacker.id}
     hit = target.id in fallen if fallen else any(roll["success"] for roll in own)
-    return Shot(attacker, target, start, end, hit, (outcome.details.get("verdict") or {}).get("distance"))
+    return Shot(
+        attacker, target, start.xy, end.xy, hit, (outcome.details.get("verdict") or {}).get("distance")
+    )
 
 
-def _spot(piece: Piece, known: Mapping[str, Any]) -> Point | None:
-    if stored := known.get(facts.place_of(piece.id)):
-        return stored["x"], stored["y"]
-    return piece.at.xy if piece.at else None
+def _last_place(unit: Piece, known: Mapping[str, Any]) -> Place | None:
+    """None for one that was off the table, as inside a transport."""
+    if facts.out(unit.id) in known:
+        return None
+    stored = known.get(facts.place_of(unit.id))
+    return facts.load_place(stored) if stored else unit.at

@@ -6,11 +6,10 @@ from dataclasses import dataclass, field
 
 import shapely
 
-from tablesight.rules import facts
 from tablesight.rules.answers import Line, Overlay, rings_of
 from tablesight.rules.board import Board
 from tablesight.rules.words import figure, shown
-from tablesight.service.report.chronicle import Casualty, Deed, Shot
+from tablesight.service.report.chronicle import Deed, Shot
 from tablesight.service.report.labels import Box, Labels
 from tablesight.tabletop.pieces import Piece, Standing
 from tablesight.tabletop.shapes import Point
@@ -57,23 +56,19 @@ class Map:
 def turn_map(start: Board, end: Board, deeds: Sequence[Deed], scenery: Iterable[Overlay]) -> Map:
     sheet = _Sheet(end)
     sheet.ground(scenery)
-    fallen = [(each, at) for deed in deeds for each in deed.casualties if (at := _where_it_fell(each))]
-    figures = {at.piece.id: at for _, at in fallen} | {unit.piece.id: unit for unit in end.units}
+    fallen = [Standing(each.unit, each.place) for deed in deeds for each in deed.casualties if each.place]
+    figures = [*((unit, True) for unit in fallen), *((unit, False) for unit in end.units)]
     routes = {id_: route for deed in deeds for id_, route in deed.routes.items()}
-    for id_, unit in figures.items():
-        if before := start.standings.get(id_):
-            sheet.move(before, unit, routes.get(id_))
-    for id_, unit in figures.items():
-        sheet.unit(unit, fallen=id_ not in end.standings)
-    shots = {deed.event.number: deed.shot for deed in deeds if deed.shot}
-    sheet.shots(shots)
-    sheet.names(list(figures.values()))
+    # One that falls and returns in the same turn moved only as far as its fall.
+    unmoved = dict(start.standings)
+    for unit, _ in figures:
+        if before := unmoved.pop(unit.piece.id, None):
+            sheet.move(before, unit, routes.get(unit.piece.id))
+    for unit, fell in figures:
+        sheet.unit(unit, fallen=fell)
+    sheet.shots({deed.event.number: deed.shot for deed in deeds if deed.shot})
+    sheet.names(figures)
     return sheet.map
-
-
-def _where_it_fell(casualty: Casualty) -> Standing | None:
-    place = facts.load_place(casualty.place) if casualty.place else casualty.unit.at
-    return Standing(casualty.unit, place) if place else None
 
 
 class _Sheet:
@@ -137,10 +132,11 @@ class _Sheet:
         for start, end in lines.values():
             self._labels.keep_off(start, end)
 
-    def names(self, units: Sequence[Standing]) -> None:
-        for unit in units if len(units) <= _MOST_NAMES else ():
+    def names(self, figures: Sequence[tuple[Standing, bool]]) -> None:
+        """Each unit, and whether that is where it fell."""
+        for unit, fell in figures if len(figures) <= _MOST_NAMES else ():
             name = _short(unit.piece.name)
-            look = "name" if unit.piece.id in self._board.standings else "name fallen"
+            look = "name fallen" if fell else "name"
             self._label(look, name, self._labels.beside(self._box(unit), _size(name)), unit.piece.side)
         # A name across a wall can't be read.
         wide = [

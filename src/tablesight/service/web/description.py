@@ -50,7 +50,8 @@ def _actions() -> tuple[list[Json], Json]:
     for name in rule_set_names():
         for kind in request_kinds(rule_set(name)):
             users.setdefault(kind, []).append(name)
-    references, definitions = [], {}
+    references: list[Json] = []
+    definitions: Json = {}
     for kind, names in users.items():
         # Two rule sets may each have a class, or a `type`, of the same name.
         key = f"Action.{kind.type}" if len(names) > 1 else f"Action.{names[0]}.{kind.type}"
