@@ -31,6 +31,9 @@ _WATCH = """() => {
         ...left().map((each) => `Tab never reaches ${each}`),
         ...[...unmarked].map((each) => `The focus can't be seen on ${each}`),
     ];
+    // From the top, since the way round through the browser's own controls takes no fixed number of Tabs.
+    scope.tabIndex = -1;
+    scope.focus();
     return before.length + scope.querySelectorAll("[tabindex='0']").length;
 }"""
 _SPARE_TABS = 4

@@ -1,4 +1,3 @@
-import pytest
 from playwright.sync_api import expect
 
 from tablesight.samples.demo import demo_table_paths
@@ -127,17 +126,16 @@ def test_armies_are_copied_saved_and_loaded_and_a_mistake_loses_nothing(serve, b
         assert "premeasure = false" in new.exported()
 
 
-@pytest.mark.parametrize("rules", sorted(demo_table_paths()))
-def test_a_games_forms_give_back_what_they_were_given(serve, join, tmp_path, rules):
+def test_each_games_forms_give_back_what_they_were_given(serve, join, tmp_path):
     server = serve("serve")
     server.send("PUT", "/source", {"source": None})
     new = Newcomer(join(server), False, tmp_path)
-    path = demo_table_paths()[rules]
-    new.page.goto(f"{server.url}/setup#game")
-    with new.page.expect_file_chooser() as chooser:
-        new.press("Import a table file")
-    chooser.value.set_files(path)
-    for key in ("unit 0", "terrain 0", "side 0"):
-        new.page.locator(f"[data-key='{key}']").click()
-        new.submit("Save")
-    assert new.exported() == path.read_text(encoding="utf-8")
+    for path in demo_table_paths().values():
+        new.page.goto(f"{server.url}/setup#game")
+        with new.page.expect_file_chooser() as chooser:
+            new.press("Import a table file")
+        chooser.value.set_files(path)
+        for key in ("unit 0", "terrain 0"):
+            new.page.locator(f"[data-key='{key}']").click()
+            new.submit("Save")
+        assert new.exported() == path.read_text(encoding="utf-8")

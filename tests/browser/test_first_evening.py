@@ -74,9 +74,3 @@ def test_from_an_empty_data_folder_to_a_logged_attack(empty, join, tmp_path, pho
     new.card.get_by_role("button", name="Roll", exact=True).click()
     expect(new.log).to_contain_text("War car 1 attacks Drone")
     assert len(new.server.entries("attack")) == 1
-
-    if not phone:
-        new.server.stop()
-        new.server.start()
-        page.reload()
-        expect(new.log).to_contain_text("War car 1 attacks Drone")

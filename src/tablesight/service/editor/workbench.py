@@ -93,7 +93,7 @@ class Workbench:
             raise no_table()
         text = read_text(path) if path and path.is_file() else tomlkit.dumps(file.document)
         if lens := _lens_of(checked(text)):
-            kept = path and self._keep_lens_file(path.parent / lens.strip().replace("\\", "/"))
+            kept = self._keep_lens_file(path.parent / lens.strip().replace("\\", "/")) if path else None
             text = _with_lens(text, kept)
         self._begin(play.name, text)
 
