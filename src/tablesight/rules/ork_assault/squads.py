@@ -144,10 +144,8 @@ class GretchinAttack(_Order):
                 parts.append(tally.outcome("attack", text, unit, strike.verdict.target))
                 effects |= tally.effects
                 field = field_of(field.board.after(tally.effects))
-        details = {
-            "sum": " | ".join(part.details["sum"] for part in parts),
-            "luck": [roll for part in parts for roll in part.details["luck"]],
-        }
+        luck = [roll for part in parts for roll in part.details["luck"]]
+        details = {"sum": f"{sum(roll['success'] for roll in luck)} of {len(luck)} rolls wound", "luck": luck}
         pieces = tuple(dict.fromkeys(id_ for part in parts for id_ in part.pieces))
         return Outcome("attack", effects, " ".join(str(part.text) for part in parts), pieces, details)
 

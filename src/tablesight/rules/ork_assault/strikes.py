@@ -89,7 +89,7 @@ class Strike:
         unit, target, arms = self.verdict.unit, self.verdict.target, self.verdict.arms
         tally.finish(unit)
         if self.verdict.modifiers:
-            tally.working.append(", ".join(f"{what} {by:+}" for what, by in self.verdict.modifiers.items()))
+            tally.notes.append(", ".join(f"{what} {by:+}" for what, by in self.verdict.modifiers.items()))
         ends = [f"{each.name} ({name_of(self.field.at[each.id])})" for each in (unit, target)]
         text = f"{ends[0]} attacks {ends[1]} with {arms.name}"
         if arms.power and not control(tally, unit, rolls[0]):

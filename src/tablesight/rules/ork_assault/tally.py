@@ -16,7 +16,8 @@ class Tally:
         self.field = field
         self.effects: dict[str, Any] = {}
         self.luck: list[dict[str, Any]] = []
-        self.working: list[str] = []
+        self.notes: list[str] = []
+        self._rolls: dict[tuple[str, int], list[str]] = {}
         self.hurt: Counter[Fighter] = Counter()
         self._failed_fields: list[Fighter] = []
 
@@ -31,9 +32,7 @@ class Tally:
     def test(self, unit: Fighter, what: str, die: int, least: int) -> bool:
         passed = die >= least
         self.luck.append({"side": unit.piece.side, "chance": chance_of(least), "success": passed})
-        self.working.append(
-            f"{what}: {die} needing {least}+" if least <= 6 else f"{what}: {die}, can't wound"
-        )
+        self._rolls.setdefault((what, least), []).append(str(die))
         return passed
 
     def strike(self, unit: Fighter, victim: Fighter, die: int, wounds_on: int, modifier: int = 0) -> bool:
@@ -44,7 +43,7 @@ class Tally:
             self.wound(victim, unit)
             return True
         if armoured and victim.armour == "force-field" and die >= needed(wounds_on, modifier):
-            self.working[-1] += ", stopped by the force field"
+            self.notes.append(f"the field stops a {die}")
             if self._count(STOPPED, victim, 1) == FIELD_STOPS:
                 self._failed_fields.append(victim)
         return False
@@ -80,5 +79,6 @@ class Tally:
 
     def outcome(self, kind: str, text: str, *units: Fighter) -> Outcome:
         pieces = tuple(dict.fromkeys(unit.id for unit in (*units, *self.hurt)))
-        details = {"sum": "; ".join(self.working) or None, "luck": self.luck}
+        rolls = (f"{what}: {listed(dice)} needing {least}+" for (what, least), dice in self._rolls.items())
+        details = {"sum": "; ".join((*rolls, *self.notes)), "luck": self.luck}
         return Outcome(kind, self.effects, text + self.harm, pieces, details)
