@@ -87,6 +87,15 @@ def test_placed_guards_keep_their_squares_when_the_grid_is_set():
     assert (game.square("Captain 1"), game.field.grid.columns) == ("N14", 25)
 
 
+def test_a_mistyped_square_gives_a_bounded_grid_and_says_so():
+    game = Raid(
+        ork("Ork", "K9", "mek"), guard("Guard", "K12"), terrain("wall", [5, 5], size=[4, 4]), square=0.001
+    )
+    assert (game.field.grid.columns, game.field.grid.rows) == (200, 200)
+    assert "stops at 200 squares" in game.questions[0]
+    assert "Ork is off the grid" in game.aim("Ork", "Guard").aim.why
+
+
 def test_a_miscounted_far_square_is_refused():
     with pytest.raises(BadInputError, match="Count the rows"):
         Raid().do("set-grid", origin=[0, 0], far=[23.5, 15.5], name="C24")

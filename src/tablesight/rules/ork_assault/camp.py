@@ -10,7 +10,7 @@ from typing import Any
 import shapely
 
 from tablesight.rules.board import Board
-from tablesight.rules.ork_assault.grid import Grid, Square
+from tablesight.rules.ork_assault.grid import MOST_SQUARES, Grid, Square
 from tablesight.tabletop.pieces import SAME, Piece, Standing
 from tablesight.tabletop.shapes import Point, Shape
 
@@ -139,7 +139,7 @@ def _outline(grid: Grid, standing: Standing) -> shapely.Polygon:
 
 
 def _near(shape: shapely.Geometry) -> list[Square]:
-    left, bottom, right, top = map(math.floor, shapely.bounds(shape))
+    left, bottom, right, top = (min(max(math.floor(at), 0), MOST_SQUARES) for at in shapely.bounds(shape))
     return [(x, y) for x in range(left - 1, right + 1) for y in range(bottom - 1, top + 1)]
 
 

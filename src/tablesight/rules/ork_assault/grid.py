@@ -22,6 +22,8 @@ Square = tuple[int, int]
 """Its column and row, from 0."""
 
 START_ROWS = 2
+MOST_SQUARES = 200
+"""Along each side. The grid stops there, however large the table."""
 AROUND = tuple((x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y)
 # In squares. A model that stands this near a line looks as much in one square as in the other.
 _ASTRIDE = 0.1
@@ -43,7 +45,9 @@ class Grid:
             columns, rows = stored["size"]
             return cls(complex(*stored["origin"]), complex(*stored["step"]), columns, rows, stored["hand"])
         side = board.table.square
-        columns, rows = (max(math.floor(length / side + 0.5), 1) for length in board.table.size)
+        columns, rows = (
+            min(max(math.floor(length / side + 0.5), 1), MOST_SQUARES) for length in board.table.size
+        )
         return cls(0j, complex(side), columns, rows)
 
     def stored(self) -> dict[str, object]:

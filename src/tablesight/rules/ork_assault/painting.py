@@ -15,7 +15,7 @@ from tablesight.rules.dice import Cup
 from tablesight.rules.ork_assault.camp import BROKEN, PAINTED, SOLID, Part, filling, nearest_length, pairs
 from tablesight.rules.ork_assault.deeds import Deed, Spot
 from tablesight.rules.ork_assault.field import Field, field_of
-from tablesight.rules.ork_assault.grid import Grid, Square, grid_fact, name_of, named
+from tablesight.rules.ork_assault.grid import MOST_SQUARES, Grid, Square, grid_fact, name_of, named
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.words import inches
@@ -57,10 +57,9 @@ class SetGrid(Deed):
         # Of the two corners on the far side, the nearer, so that a slanting grid stays on the table.
         room = [math.floor(sorted(along)[2] + 0.5) for along in zip(*edges, strict=True)]
         columns, rows = (column + 1, row + 1) if self.ends_there else map(max, room, (column + 1, row + 1))
-        grid = replace(grid, columns=columns, rows=rows)
-        text = (
-            f"The grid is set: A1 to {name_of((columns - 1, rows - 1))}, in squares of {inches(grid.side)}."
-        )
+        grid = replace(grid, columns=min(columns, MOST_SQUARES), rows=min(rows, MOST_SQUARES))
+        last = name_of((grid.columns - 1, grid.rows - 1))
+        text = f"The grid is set: A1 to {last}, in squares of {inches(grid.side)}."
         effects: dict[str, Any] = {grid_fact(table): grid.stored()}
         # Paint goes with the grid, so units that have no model must too.
         moved = field_of(field.board.after(effects))

@@ -10,7 +10,7 @@ from tablesight.rules.dice import Cup, Die
 from tablesight.rules.ork_assault.deeds import UnitDeed
 from tablesight.rules.ork_assault.field import Field
 from tablesight.rules.ork_assault.fighter import FLED, FLEES, SQUARE
-from tablesight.rules.ork_assault.grid import name_of, named
+from tablesight.rules.ork_assault.grid import MOST_SQUARES, name_of, named
 from tablesight.rules.ork_assault.tally import Tally
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
@@ -52,6 +52,17 @@ class Flee(UnitDeed):
         if not (unhurt := tally.test(unit, "leaving", cup.roll(_FLEE_DICE)[0], _UNHURT_ON)):
             tally.wound(unit)
         return tally.outcome("roll", f"{unit.name} leaves close combat{' unhurt' if unhurt else ''}.", unit)
+
+
+def size_prompts(field: Field) -> list[Prompt]:
+    grid = field.grid
+    if (
+        max(field.board.table.size) / grid.side < MOST_SQUARES + 1
+        or max(grid.columns, grid.rows) < MOST_SQUARES
+    ):
+        return []
+    text = f"The grid stops at {MOST_SQUARES} squares a side. Check the table's size and square."
+    return [Prompt("grid", text, None, [], for_master=True)]
 
 
 def move_prompts(field: Field) -> list[Prompt]:

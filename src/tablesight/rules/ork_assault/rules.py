@@ -108,6 +108,7 @@ class OrkAssault(RuleSet):
     def prompts(self, board: Board) -> list[Prompt]:
         field = field_of(board)
         asked = (
+            questions.size_prompts,
             questions.move_prompts,
             leaps.leap_prompts,
             attacks.splash_prompts,

@@ -99,7 +99,9 @@ def appraise(
         ruling,
         in_combat,
         sandbags,
-        turn_fault(field, unit, arms) or _fault(field, unit, target, arms, (here, there), bool(ruling)),
+        turn_fault(field, unit, arms)
+        or _absence(field, unit, target)
+        or _fault(field, unit, target, arms, (here, there), bool(ruling)),
     )
 
 
@@ -120,12 +122,17 @@ def turn_fault(field: Field, unit: Fighter, arms: Arms | None = None) -> str | N
     return None
 
 
+def _absence(field: Field, unit: Fighter, target: Fighter) -> str | None:
+    for each in (unit, target):
+        if not field.grid.holds(field.at[each.id]):
+            return f"{each.name} is off the grid"
+    return f"{target.name} is hidden" if target.is_hidden else None
+
+
 def _fault(
     field: Field, unit: Fighter, target: Fighter, arms: Arms, ends: tuple[Square, Square], ruled: bool
 ) -> str | None:
     here, there = ends
-    if target.is_hidden:
-        return f"{target.name} is hidden"
     if arms.power:
         return "warpath is for friends" if arms.name == "warpath" and target.is_enemy_of(unit) else None
     fought = field.fighting(unit, here)
