@@ -97,7 +97,8 @@ export class Desk {
       this.picking = new Picking(title, ask, this.#changed, (answer) => {
         this.picking = null;
         this.#changed();
-        resolve(answer);
+        // After the tap has ended, or it would dismiss a dialog that opens next.
+        setTimeout(() => resolve(answer));
       });
       this.#changed();
     });
