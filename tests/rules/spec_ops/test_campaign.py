@@ -156,7 +156,7 @@ def test_equipment_and_points_are_traded_within_the_team():
 def test_the_injured_may_be_dismissed_and_their_skills_go_with_them():
     game = after("Injured")
     game.act({"type": "change-stat", "unit": "u3", "stat": "shoot", "by": -1})
-    assert card(game, "u3")["Shoot"] == "4 (A)"
+    assert card(game, "u3")["Shoot"] == "4 (A -1)"
     game.act(game.offer("Dismiss C", "u3"))
     assert (card(game, "u3")["Shoot"], card(game, "u3")["Campaign"]) == ("5 (A)", "Recruit, 0 XP")
     with pytest.raises(RefusedError, match="is fit"):
@@ -167,7 +167,7 @@ def test_a_team_is_made_up_with_recruits():
     game = after("Killed")
     assert game.offer("Take on a recruit")
     assert column(next_turn(mission(game)), "Blue", "State") == ["Recruit", "Fit"]
-    assert "below its starting size of 2" in str(sheet(mission(game, UNITS[:3]), "Mission").rows)
+    assert "below its starting size of 2" in str(sheet(mission(game, UNITS[:3]), "Briefing").rows)
 
 
 def test_the_missing_sit_out_and_cannot_be_replaced():

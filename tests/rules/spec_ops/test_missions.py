@@ -30,7 +30,7 @@ def test_players_roll_for_sides_again_on_a_tie_and_the_winner_chooses():
     game.act(game.offer("Roll for sides"), [2, 5])
     assert asked(game) == "Blue won the roll. Attack or defend?"
     game.act(game.offer("Defend"))
-    assert ["Attackers", "Red, from edge D"] in sheet(game, "Mission").rows
+    assert ["Attackers", "Red, from edge D"] in sheet(game, "Briefing").rows
 
 
 @pytest.mark.parametrize(

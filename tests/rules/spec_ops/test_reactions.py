@@ -143,6 +143,14 @@ def test_an_enemy_reacts_once_a_turn_and_keeps_its_activation():
     assert game.offer("Overwatch", "u2")
 
 
+def test_a_short_weapon_gets_its_chance_as_the_mover_comes_into_range():
+    game = started([red("A", [5, 10]), blue("B", [17, 10], gun("pistol", 4), at_error=0.05)])
+    game.move("u1", 11, 10)
+    assert "B sees A 3.00 in along" in asked(game)
+    game.act(game.offer("Try to react"), [6, 6])
+    assert "allow" not in game.act(game.offer("Fire Pistol")).text
+
+
 def test_a_glimpse_through_a_crack_is_found():
     walls = [wall([10, 5], (6, 9.98)), wall([10, 15], (6, 9.98), name="Other")]
     game = started([red("A", [5, 6.1]), blue("B", [15, 10], gun())], walls)

@@ -123,6 +123,12 @@ def test_a_band_too_close_to_call_is_the_players_choice():
     assert "band 2 -3 (G)" in game.act(target.offers[1], [3, 3]).details["sum"]
 
 
+def test_the_players_may_add_a_modifier_of_their_own():
+    game = duel()
+    outcome = game.act(game.targets("u1")[0].offers[-1], [2, 2], modifier=2)
+    assert outcome.details["luck"] == [{"side": "Red", "chance": 33 / 36, "success": True}]
+
+
 def test_the_limit_too_close_to_call_is_no_verdict():
     assert duel(12.02, gun("smg", 6), at_error=0.05).targets("u1")[0].legal is None
 
@@ -131,7 +137,7 @@ def test_bands_are_drawn_as_rings():
     game = duel(weapon=gun("smg", 6))
     unit = game.board.unit("u1")
     rings = game.rules.range_overlays(game.board, unit, game.rules.weapon(game.board, unit.piece, None))
-    assert [(ring.label, ring.geometry.bounds[2]) for ring in rings] == [("6 in", 8.5), ("12 in: -3", 14.5)]
+    assert [(ring.label, ring.geometry.bounds[2]) for ring in rings] == [("6 in", 8.5), ("12 in (-3)", 14.5)]
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def muster(told: Telling) -> None:
             told.set(team_with(told.board, unit.side, {unit: career.successor()}))
             told.say(f"A recruit takes {unit.name}'s place.")
         elif career.sits_out:
-            told.set({facts.out(unit.id): True})
+            told.set({facts.out(unit.id): "missing"})
             told.say(f"{unit.name} is missing, and sits this one out.")
         if told.board.is_out(unit.id):
             told.set({mark("benched", unit.id): True})

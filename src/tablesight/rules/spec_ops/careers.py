@@ -51,6 +51,9 @@ class Career(_Kept):
         return Career(recruit=self.recruit + 1)
 
 
+UNTRIED = Career()
+
+
 class Team(_Kept):
     size: int
     played: int = 0
@@ -82,7 +85,8 @@ def team_of(board: Board, side: str) -> Team:
 
 def career_of(board: Board, unit: Piece) -> Career:
     careers = board.facts.get(team_fact(unit.side), {}).get("careers", {})
-    return Career.model_validate(careers.get(unit.name.casefold(), {}))
+    stored = careers.get(unit.name.casefold())
+    return Career.model_validate(stored) if stored else UNTRIED
 
 
 def team_with(board: Board, side: str, careers: dict[Piece, Career], **changes: Any) -> dict[str, Any]:

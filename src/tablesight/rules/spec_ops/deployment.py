@@ -85,9 +85,9 @@ def mission_overlays(board: Board) -> list[Overlay]:
     if not mission.has_objective:
         return []
     objective, table = objective_of(board), shapely.box(0, 0, *board.table.size)
-    drawn = objective.piece.kind == "terrain"
-    name = None if drawn else "Hostage" if mission.kind == "rescue" else "Objective"
-    overlays: list[Overlay] = [Area("objective", objective.outline, name)]
+    below = objective.place.x, objective.outline.bounds[1] - _LABEL_INSET
+    name = "Hostage" if mission.kind == "rescue" else "Objective"
+    overlays: list[Overlay] = [Area("objective", objective.outline), Line("label", [below], name)]
 
     def strip(edge: Edge, depth: float, label: str) -> Area:
         return Area("zone", edge_line(board, edge).buffer(depth, cap_style="flat").intersection(table), label)
@@ -103,5 +103,5 @@ def mission_overlays(board: Board) -> list[Overlay]:
         overlays.append(strip(far_edge(edge), figures.length("mission.defender_edge"), "Defenders"))
         for limit, who in (("guard", "1 guard"), ("sentry", f"{figures['mission.sentries']} sentries")):
             area = shapely.Polygon(ring(objective, figures.length(f"mission.{limit}")))
-            overlays.append(Area("range", area.intersection(table), who))
+            overlays.append(Area("zone", area.intersection(table), who))
     return overlays

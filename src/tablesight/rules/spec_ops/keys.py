@@ -1,11 +1,13 @@
 """The table file's keys in Spec Ops."""
 
+from functools import lru_cache
 from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
 from tablesight.rules.keys import Keys
 from tablesight.tabletop.lengths import Size, Span
+from tablesight.tabletop.pieces import Piece
 from tablesight.tabletop.table import Table
 
 Stat = Literal["shoot", "assault", "guard", "soak", "mental", "skill", "move", "wounds"]
@@ -102,6 +104,11 @@ class GameKeys(Keys):
         default=None, ge=1, le=9999, title="Points limit", description="For each team, by agreement."
     )
     campaign: bool = Field(default=False, description="Keep experience and injuries from game to game.")
+
+
+@lru_cache(maxsize=512)
+def keys_of(unit: Piece) -> UnitKeys:
+    return UnitKeys.model_validate(unit.keys)
 
 
 def game_of(table: Table) -> GameKeys:

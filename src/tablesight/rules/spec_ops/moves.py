@@ -15,7 +15,7 @@ from tablesight.rules.spec_ops.figures import figures_of
 from tablesight.rules.spec_ops.marks import is_over, mark, marked
 from tablesight.rules.spec_ops.missions import Mission, touches_objective
 from tablesight.rules.spec_ops.operatives import Operative
-from tablesight.rules.spec_ops.reacting import obstacles_for, reaction_to, stopped_by
+from tablesight.rules.spec_ops.reacting import Reaction, obstacles_for, reaction_to, stopped_by
 from tablesight.rules.spec_ops.sighting import as_measured, sees
 from tablesight.rules.spec_ops.telling import Telling
 from tablesight.tabletop.pieces import SAME, Piece, Standing, stand
@@ -28,6 +28,8 @@ class Strides(OpenMovement):
     """A move of one action or more, each of which goes `stride` inches."""
 
     stride: float = 0.0
+    watched: bool = False
+    """An enemy may react to it, so its reach would hide the ghost and the shade."""
 
     def judge(self, to: Place, via: Sequence[Point] = (), facing: float | None = None) -> Move:
         move = super().judge(to, via, facing)
@@ -35,6 +37,8 @@ class Strides(OpenMovement):
         return replace(move, fault="with no action left to move") if stuck else move
 
     def reach(self) -> list[Overlay]:
+        if self.watched:
+            return []
         further = self.allowance is not None and self.allowance > self.stride + SAME
         return [*super().reach(), *(replace(self, allowance=self.stride).reach() if further else ())]
 
@@ -44,13 +48,17 @@ def movement(board: Board, unit: Standing) -> Strides:
     id_, stride = unit.piece.id, Operative.of(board, unit.piece).move
     allowance: float | None = stride
     # Whoever judges a move takes the mover off the board first.
-    if stopped_by(replace(board, standings={**board.standings, id_: unit}), id_):
+    reaction = Reaction.of(replace(board, standings={**board.standings, id_: unit}))
+    watched = reaction is not None and reaction.mover == id_
+    if reaction and watched and reaction.stopped:
         allowance = figures_of(board).length("reaction.step")
     elif is_over(board):
         allowance = None
     elif board.turn:
         allowance = stride * (Activation.of(board, id_).striding + activations.free_actions(board, id_))
-    return Strides(unit, allowance, obstacles_for(board, unit.piece), board.table.size, stride=stride)
+    return Strides(
+        unit, allowance, obstacles_for(board, unit.piece), board.table.size, stride=stride, watched=watched
+    )
 
 
 def follow_move(told: Telling, unit: Piece) -> None:

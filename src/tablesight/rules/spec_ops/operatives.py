@@ -9,7 +9,7 @@ from tablesight.rules.aiming import Weapon
 from tablesight.rules.board import Board
 from tablesight.rules.spec_ops.careers import Career, career_of, members
 from tablesight.rules.spec_ops.figures import Figures, figures_of
-from tablesight.rules.spec_ops.keys import GearKeys, Stat, UnitKeys, WeaponKeys, slug
+from tablesight.rules.spec_ops.keys import GearKeys, Stat, UnitKeys, WeaponKeys, keys_of, slug
 from tablesight.rules.spec_ops.marks import marked
 from tablesight.tabletop.pieces import Piece
 
@@ -25,7 +25,7 @@ class Operative:
 
     @classmethod
     def of(cls, board: Board, unit: Piece) -> Self:
-        return cls(unit, UnitKeys.model_validate(unit.keys), career_of(board, unit), figures_of(board))
+        return cls(unit, keys_of(unit), career_of(board, unit), figures_of(board))
 
     def with_career(self, career: Career) -> Self:
         return replace(self, career=career)
@@ -45,10 +45,13 @@ class Operative:
         return self._value("move")
 
     def cited(self, stat: Stat) -> str:
-        """With the source of its default, unless it was typed from the card."""
+        """With the source of its default and what has been added to that, unless it was typed."""
         value = words.figure(self.move) if stat == "move" else str(self[stat])
-        typed = getattr(self.keys, stat) is not None
-        return value if typed else f"{value} ({self.figures.source(f'operative.{stat}')})"
+        if getattr(self.keys, stat) is not None:
+            return value
+        name = f"operative.{stat}"
+        change = self._value(stat) - self.figures.length(name)
+        return f"{value} ({self.figures.source(name)}{f' {change:+g}' if change else ''})"
 
     def may_raise(self, stat: Stat) -> bool:
         most = self.figures.known(f"maximum.{slug(self.keys.species)}.{stat}")

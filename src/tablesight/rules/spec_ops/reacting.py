@@ -15,7 +15,7 @@ from tablesight.rules.spec_ops.ducking import shade
 from tablesight.rules.spec_ops.figures import figures_of
 from tablesight.rules.spec_ops.marks import in_play, is_blip, marked
 from tablesight.rules.spec_ops.operatives import Operative
-from tablesight.rules.spec_ops.sighting import Walk
+from tablesight.rules.spec_ops.sighting import Walk, as_measured, look
 from tablesight.rules.words import listed
 from tablesight.tabletop.pieces import Piece, Standing
 
@@ -38,6 +38,8 @@ class Reaction:
     """In the route's order. The first is the one in question."""
     shade: str = "MULTIPOLYGON EMPTY"
     """Where the mover could duck from the first, as well-known text."""
+    line: Sequence[Sequence[float]] = ()
+    """The first one's line of sight."""
     stopped: bool = False
     """The first has reacted, and the mover may step before the shot."""
     overwatch: bool = False
@@ -107,13 +109,15 @@ def shaded(board: Board, reaction: Reaction) -> Reaction:
     ghost, step = reaction.ghost(board), figures_of(board).length("reaction.step")
     pieces, obstacles = list(board.standings.values()), obstacles_for(board, ghost.piece)
     area = shade(ghost, board.unit(reaction.enemy), step, pieces, obstacles, board.table.size)
-    return replace(reaction, shade=shapely.to_wkt(area, rounding_precision=3))
+    seen = look(as_measured(board.unit(reaction.enemy)), ghost, [as_measured(each) for each in pieces])
+    line = [[float(x), float(y)] for x, y, _ in seen.line]
+    return replace(reaction, shade=shapely.to_wkt(area, rounding_precision=3), line=line)
 
 
 def reaction_overlays(board: Board) -> list[Overlay]:
     if (reaction := Reaction.of(board)) is None:
         return []
-    overlays: list[Overlay] = []
+    overlays: list[Overlay] = [Line("cover", [(x, y) for x, y in reaction.line])]
     if not (area := reaction.hiding_places).is_empty:
         overlays.append(Area("shade", area))
     together: dict[float, list[Sighting]] = {}
@@ -121,6 +125,5 @@ def reaction_overlays(board: Board) -> list[Overlay]:
         together.setdefault(round(sighting.along, 1), []).append(sighting)
     for group in together.values():
         ghost, enemies = reaction.ghost(board, group[0]), [board.unit(each.enemy) for each in group]
-        overlays += [Line("clear", [enemy.place.xy, ghost.place.xy]) for enemy in enemies]
         overlays.append(Area("ghost", ghost.outline, f"Seen by {listed([e.piece.name for e in enemies])}"))
     return overlays

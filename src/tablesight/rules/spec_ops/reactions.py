@@ -67,9 +67,10 @@ class React(_OnReaction):
         if overwatch or self._passes(told, enemy, cup):
             fired = {reactions_fact(enemy.id): board.facts.get(reactions_fact(enemy.id), 0) + 1}
             told.set(fired | {mark("overwatch", enemy.id): None})
-            along = inches(reaction.sightings[0].along)
+            along = reaction.sightings[0].along
+            where = f"{inches(along)} along its route" if along else "where it started"
             how = " from overwatch" if overwatch else ""
-            told.say(f"{enemy.name} reacts{how}, and {mover.name} stops {along} along its route.")
+            told.say(f"{enemy.name} reacts{how}, and {mover.name} stops {where}.")
             _stop(
                 told, replace(reaction, sightings=reaction.sightings[:1], stopped=True, overwatch=overwatch)
             )

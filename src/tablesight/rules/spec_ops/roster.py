@@ -40,7 +40,7 @@ def _team_sheet(board: Board, side: str) -> Sheet:
         career = one.career
         has = ", ".join(filter(None, [gains(career), *(item.name for item in one.equipment)]))
         rows.append([one.piece.name, condition(career), str(career.experience), str(career.pool), has])
-    rows.append(["Missions", f"Won {team.won} of {team.played}", "", "", ""])
+    rows.append(["Team", "", "", "", f"Won {team.won} of {team.played}"])
     offers = []
     if not in_play(board):
         # Here as well as on each card, since the waxed and the missing aren't on the map.

@@ -1,9 +1,12 @@
 """Taking a shot."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+
+from pydantic import Field
 
 from tablesight.rules.aiming import Target, Weapon
-from tablesight.rules.answers import Offer
+from tablesight.rules.answers import Ask, Offer
 from tablesight.rules.attacking import Attack, attack_label
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.dice import Cup
@@ -14,7 +17,7 @@ from tablesight.rules.spec_ops.harm import follow_shot
 from tablesight.rules.spec_ops.keys import SUPPRESSORS
 from tablesight.rules.spec_ops.marks import in_play, is_blip, mark, require_play
 from tablesight.rules.spec_ops.operatives import UNARMED, Operative
-from tablesight.rules.spec_ops.rolls import luck, shown, two_dice
+from tablesight.rules.spec_ops.rolls import Modifier, luck, shown, two_dice
 from tablesight.rules.spec_ops.shots import Shot, aim_shot
 from tablesight.rules.spec_ops.telling import Telling
 from tablesight.rules.words import inches
@@ -33,6 +36,8 @@ def _target(board: Board, shot: Shot) -> Target:
         offers.append(shot_offer(shot, attack_label("roll", shot.legal)))
         if shot.other_band:
             offers.append(shot_offer(shot, f"Call it band {shot.other_band} and roll", shot.other_band))
+        modifier = Ask("modifier", "Add to the roll to hit", "number", default=0)
+        offers.append(replace(offers[0], label="Roll with a modifier", asks=[modifier], group="More"))
     return Target(shot, shot.legal, offers, shot.modifier, float(shot.chance))
 
 
@@ -45,16 +50,19 @@ def shot_offer(shot: Shot, label: str, band: int | None = None) -> Offer:
 class Shoot(Attack):
     band: int | None = None
     """The players' word, where the band is too close to call."""
+    modifier: int = Field(default=0, ge=-20, le=20)
+    """For what only the players know, such as a perk."""
 
     def depends_on(self) -> Iterable[str]:
         return (*super().depends_on(), activations.activation_fact(self.unit))
 
     def verdict(self, board: Board, rules: RuleSet) -> Target:
         target = super().verdict(board, rules)
-        if self.band is None:
+        if self.band is None and not self.modifier:
             return target
-        ends = board.unit(self.unit), board.unit(self.target)
-        return _target(board, aim_shot(board, *ends, target.aim.weapon, self.band))
+        shot = aim_shot(board, board.unit(self.unit), board.unit(self.target), target.aim.weapon, self.band)
+        entered = [Modifier("modifier", self.modifier, "the players")] if self.modifier else []
+        return _target(board, replace(shot, modifiers=[*shot.modifiers, *entered]))
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         require_play(board)
@@ -80,12 +88,12 @@ class Shoot(Attack):
         told.sums.append(f"{', '.join(terms)} = {total} against guard {victim.cited('guard')}")
         told.luck.append(luck(shot.unit.side, shot.chance, hit))
         result = "misses" if not hit else "hits" if sum(dice) >= shot.needed else "hits with a double six"
-        verb = "reacts, fires" if shot.reactive else "fires"
-        text = f"{shot.unit.name} {verb} {gun.name} at {shot.target.name} from {inches(shot.gap.distance)}"
+        text = f"{shot.unit.name} fires {gun.name} at {shot.target.name} from {inches(shot.gap.distance)}"
         if shot.other_band:
             told.say(f"The range is too close to call, and is played as band {shot.band}.")
         if is_blip(board, self.unit) and not (shooter.has(SUPPRESSORS) and gun.kind in ("pistol", "smg")):
             told.set({mark("blip", self.unit): False})
             told.say(f"{shot.unit.name} is revealed.")
         follow_shot(told, shot.unit, shot.target, gun.damage if hit else None, cup)
+        target = replace(target, aim=replace(shot, rolled=True))
         return told.added_to(self.outcome(target, f"{text} and {result}.", {}, None))

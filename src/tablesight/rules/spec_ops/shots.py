@@ -16,7 +16,7 @@ from tablesight.rules.spec_ops.figures import Figures
 from tablesight.rules.spec_ops.keys import WeaponKeys
 from tablesight.rules.spec_ops.marks import is_blip, is_over
 from tablesight.rules.spec_ops.operatives import Operative
-from tablesight.rules.spec_ops.reacting import stopped_by
+from tablesight.rules.spec_ops.reacting import Reaction, stopped_by
 from tablesight.rules.spec_ops.rolls import Modifier, chance_to_hit
 from tablesight.rules.words import figure
 from tablesight.tabletop.distance import ring
@@ -36,6 +36,8 @@ class Shot(Aim):
     """What 2d6 must reach before the modifiers."""
     forbidden: str | None = None
     reactive: bool = False
+    rolled: bool = False
+    """The log has the working, so `why` leaves it out."""
 
     @property
     def modifier(self) -> int:
@@ -56,7 +58,7 @@ class Shot(Aim):
     @property
     def why(self) -> str:
         reasons = [self.forbidden, super().why]
-        if self.legal is not False:
+        if self.legal is not False and not self.rolled:
             roll = "a double six" if self.needed >= 12 else f"{max(self.needed, 2)}+ on 2d6"
             reasons += [", ".join(map(str, self.modifiers)), f"hits on {roll}"]
         return "; ".join(filter(None, reasons))
@@ -88,9 +90,8 @@ def aim_shot(board: Board, unit: Standing, enemy: Standing, weapon: Weapon, band
     if reaction and unmoved:
         enemy = reaction.ghost(board)
     (aim,) = take_aim(board, unit, [enemy], weapon, sight, inclusive=True)
-    if unmoved and aim.measured_sight.verdict == "blocked":
-        # That point is on the very edge of sight, and the camera's jitter must not take the shot away.
-        aim = replace(aim, measured_sight=replace(aim.measured_sight, verdict="cover"))
+    if reaction and unmoved:
+        aim = _at_first_sight(aim, reaction)
 
     shooter = Operative.of(board, unit.piece)
     unmodified = Operative.of(board, enemy.piece)["guard"] - shooter["shoot"]
@@ -110,6 +111,16 @@ def aim_shot(board: Board, unit: Standing, enemy: Standing, weapon: Weapon, band
         forbidden=_forbidden(board, shooter, gun, aim, reactive),
         reactive=reactive,
     )
+
+
+def _at_first_sight(aim: Aim, reaction: Reaction) -> Aim:
+    """That point is on the very edge of sight or of range, and the camera's jitter must not undo the shot."""
+    seen, reach = aim.measured_sight, aim.measured_range
+    if seen.verdict == "blocked":
+        seen = replace(seen, verdict="cover")
+    if reaction.sightings[0].along:
+        seen, reach = replace(seen, close=False), "in" if reach == "close" else reach
+    return replace(aim, measured_sight=seen, measured_range=reach)
 
 
 def _modifiers(board: Board, figures: Figures, aim: Aim, band: int, reactive: bool) -> list[Modifier]:
@@ -142,13 +153,16 @@ def _forbidden(board: Board, shooter: Operative, gun: WeaponKeys, aim: Aim, reac
 
 def band_rings(board: Board, unit: Standing, weapon: Weapon) -> list[Overlay]:
     shooter = Operative.of(board, unit.piece)
-    if (gun := shooter.gun(weapon.name)) is None:
+    reaction = Reaction.of(board)
+    # Rings would hide the ghost and the shade.
+    if (gun := shooter.gun(weapon.name)) is None or (reaction and reaction.mover == unit.piece.id):
         return []
     width, depth = board.table.size
     farthest = max(math.dist(unit.place.xy, (x, y)) for x in (0, width) for y in (0, depth))
     rings: list[Overlay] = []
     for band in range(1, band_at(farthest, gun, shooter.bands(gun) or _MOST_RINGS) + 1):
-        penalty = f": {band_modifier(shooter.figures, band).value:+d}" if band > 1 else ""
+        penalty = f" ({band_modifier(shooter.figures, band).value:+d})" if band > 1 else ""
         reach = band * gun.range
-        rings.append(Area("range", shapely.Polygon(ring(unit, reach)), f"{figure(reach)}{penalty}"))
+        area = shapely.Polygon(ring(unit, reach)).intersection(shapely.box(0, 0, width, depth))
+        rings.append(Area("range", area, f"{figure(reach)}{penalty}"))
     return rings

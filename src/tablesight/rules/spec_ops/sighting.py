@@ -11,7 +11,7 @@ from tablesight.tabletop.distance import gap
 from tablesight.tabletop.pieces import SAME, Standing, stand
 from tablesight.tabletop.places import Doubt, Place
 from tablesight.tabletop.shapes import Point
-from tablesight.tabletop.sight import sight
+from tablesight.tabletop.sight import Sight, sight
 
 EXACT_TO = 0.005
 _SHORTEST_STRIDE = 0.1
@@ -23,9 +23,12 @@ def as_measured(standing: Standing) -> Standing:
     return standing if place.doubt == Doubt() else Standing(standing.piece, replace(place, doubt=Doubt()))
 
 
+def look(enemy: Standing, mover: Standing, pieces: Sequence[Standing]) -> Sight:
+    return sight(enemy, mover, [p for p in pieces if p.piece.id not in (enemy.piece.id, mover.piece.id)])
+
+
 def sees(enemy: Standing, mover: Standing, pieces: Sequence[Standing]) -> bool:
-    others = [each for each in pieces if each.piece.id not in (enemy.piece.id, mover.piece.id)]
-    return sight(enemy, mover, others).verdict != "blocked"
+    return look(enemy, mover, pieces).verdict != "blocked"
 
 
 class Walk:

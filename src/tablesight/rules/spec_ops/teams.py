@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from tablesight.rules.answers import Armies, ArmySide, ArmyUnit, Sheet
 from tablesight.rules.board import Board
-from tablesight.rules.spec_ops.careers import Career, in_campaign, members
+from tablesight.rules.spec_ops.careers import UNTRIED, in_campaign, members
 from tablesight.rules.spec_ops.figures import Figures, figures_of
-from tablesight.rules.spec_ops.keys import UnitKeys, game_of
+from tablesight.rules.spec_ops.keys import game_of, keys_of
 from tablesight.rules.spec_ops.operatives import Operative, price
 from tablesight.rules.words import listed
 from tablesight.tabletop.table import Side
@@ -15,7 +15,7 @@ from tablesight.tabletop.table import Side
 def armies(board: Board) -> Armies:
     """The teams as they start, before any campaign's advances."""
     figures = figures_of(board)
-    everyone = [Operative(p, UnitKeys.model_validate(p.keys), Career(), figures) for p in members(board)]
+    everyone = [Operative(p, keys_of(p), UNTRIED, figures) for p in members(board)]
     units = [
         ArmyUnit(one.piece.name, one.piece.side, one.cost, one.move, one.guns[0].range if one.guns else None)
         for one in everyone

@@ -18,7 +18,7 @@ from tablesight.rules.spec_ops.activations import (
     next_side,
     yet_to_act,
 )
-from tablesight.rules.spec_ops.careers import in_campaign, members, sides_of
+from tablesight.rules.spec_ops.careers import in_campaign, sides_of
 from tablesight.rules.spec_ops.deployment import deployment_problems
 from tablesight.rules.spec_ops.figures import PLAYED_WITH, figures_of
 from tablesight.rules.spec_ops.marks import RESULT, is_over, require_play
@@ -64,9 +64,8 @@ class Initiative(Action):
             )
         told.set(dict.fromkeys(name for name in board.facts if name.startswith(facts.THIS_TURN)))
         told.set({"turn": board.turn + 1, INITIATIVE: order})
-        absent = [unit.id for unit in members(board) if facts.out(unit.id) in told.effects]
         text = f"Turn {board.turn + 1} begins, and {order[0]} go first."
-        return told.added_to(Outcome("turn", text=text, details={"unharmed": absent} if absent else {}))
+        return told.added_to(Outcome("turn", text=text))
 
 
 def _start(told: Telling) -> None:
@@ -118,6 +117,8 @@ def turn_offer(board: Board) -> Offer | None:
         return Initiative().offer(
             "Start anyway" if deployment_problems(board) else "Roll initiative", _dice(board)
         )
+    if (reaction := Reaction.of(board)) and reaction.stopped:
+        return None
     if unit := active(board):
         return EndActivation(unit=unit.id).offer("End activation")
     if side := next_side(board):
@@ -142,7 +143,7 @@ def headline(board: Board) -> Headline:
         mission = Mission.of(board)
         if briefing.needs_attacker(board):
             return Headline(f"{TITLES[mission.kind]}: who attacks?")
-        state = "check the deployment" if deployment_problems(board) else "ready to start"
+        state = "see the Briefing for what to mend" if deployment_problems(board) else "ready to start"
         return Headline(
             f"{TITLES[mission.kind]}: {f'{mission.attacker} attack, ' * bool(mission.attacker)}{state}"
         )

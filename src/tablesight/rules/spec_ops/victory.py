@@ -155,4 +155,4 @@ def mission_sheet(board: Board, problems: list[str]) -> Sheet:
         rows.append(["Turns", figures_of(board).cited("mission.hack_turns")])
     to_win = [_WAYS_TO_WIN.get(mission.kind), "A team wins when no enemy is left (A)."]
     rows.append(["To win", " ".join(filter(None, to_win))])
-    return Sheet("Mission", ["What", "Detail"], [*rows, *(["To mend", problem] for problem in problems)])
+    return Sheet("Briefing", ["What", "Detail"], [*rows, *(["To mend", problem] for problem in problems)])

@@ -1,0 +1,47 @@
+"""Spec Ops with a camera watching."""
+
+from tests.rules.spec_ops.tables import RED_FIRST, blue, gun, red, table, wall
+from tests.service.evening import at
+
+
+def stopped_at_the_corner(evening):
+    units = [red("A", None, gun(), tag=10), blue("B", [15, 10], gun())]
+    game = evening(table(units, [wall([10, 5.5], (0.4, 10))]))
+    game.see(u1=at(5, 7))
+    game.take(game.state["turn_offer"], dice=RED_FIRST)
+    game.see(u1=at(5, 14))
+    assert {"ghost", "shade"} <= game.styles
+    game.choose("Try to react")
+    return game
+
+
+def test_a_model_put_down_beyond_the_point_seen_is_a_ghost_there_until_it_goes_back(evening):
+    game = stopped_at_the_corner(evening)
+    assert (game.piece("u1")["status"], round(game.xy("u1")[1], 1)) == ("ghost", 10)
+    game.see(u1=at(5, 9.9))
+    assert game.piece("u1")["status"] == "seen"
+    assert "B fires Rifle at A" in game.choose("Fire Rifle (3%)")["text"]
+
+
+def test_carrying_the_model_into_the_shade_escapes_with_no_tap(evening):
+    game = stopped_at_the_corner(evening)
+    game.see(u1=at(5, 9.3))
+    assert game.log[-1].endswith("A ducks out of B's sight, and escapes the shot.")
+    assert game.questions == []
+
+
+def test_corrected_figures_outlive_the_game_and_a_restart(evening):
+    game = evening(table([red("A", [2, 2], gun()), blue("B", [8, 2])]))
+    game.do("correct-figure", name="operative.guard", value=11)
+    game.do("new-game")
+    game.restart()
+    assert game.target()["chance"] == 30 / 36
+
+
+def test_the_report_counts_the_luck_of_a_shot(evening):
+    game = evening(table([red("A", [2, 2], gun()), blue("B", [8, 2])]))
+    game.take(game.state["turn_offer"], dice=RED_FIRST)
+    game.take(game.target()["offers"][0])
+    report = game.client.get("/api/v1/games/open/report").text
+    assert "B is waxed" in report
+    assert "luck" in report.casefold()
