@@ -1,6 +1,7 @@
-"""Spec Ops with a camera watching."""
+"""Spec Ops through the server: the camera, disputes, the editor and the report."""
 
 from tests.rules.spec_ops.tables import RED_FIRST, blue, gun, red, table, wall
+from tests.service.editor.editor import Editor
 from tests.service.evening import at
 
 
@@ -45,3 +46,21 @@ def test_the_report_counts_the_luck_of_a_shot(evening):
     report = game.client.get("/api/v1/games/open/report").text
     assert "B is waxed" in report
     assert "luck" in report.casefold()
+
+
+def test_a_tape_settles_a_shot_at_the_limit(evening):
+    game = evening(table([red("A", [2, 2], gun("smg", 6)), blue("B", [15.01, 2], at_error=0.05)]))
+    game.take(game.state["turn_offer"], dice=RED_FIRST)
+    assert game.target()["legal"] is None
+    body = {"id": "tape", "version": game.state["version"], "question": {"a": "u1", "b": "u2"}}
+    assert (
+        game.client.post("/api/v1/disputes", json=body | {"how": "tape", "tape": "11.98"}).status_code == 200
+    )
+    assert (game.target()["legal"], game.target()["modifier"]) == (True, -2)
+
+
+def test_the_editor_names_a_broken_limit(evening):
+    editor = Editor(evening())
+    editor.create(rules="spec-ops")
+    editor.add(red("A", [2, 2], points=19))
+    assert "A costs 19 points" in str(editor.table)
