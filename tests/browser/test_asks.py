@@ -5,6 +5,15 @@ from playwright.sync_api import expect
 from tablesight.samples.demo import Simulation, demo_table_path
 from tablesight.service.tablefile import read_table_file
 
+_REFUSE_ONCE = """() => {
+    const real = fetch;
+    window.fetch = async (url, options) => {
+        if (!url.endsWith("/actions")) return real(url, options);
+        window.fetch = real;
+        return Response.json({ error: "No such dice." }, { status: 400 });
+    };
+}"""
+
 
 def test_an_offer_asks_for_words_in_a_dialog_and_for_a_spot_on_the_map(skirmish, join):
     player = join(skirmish)
@@ -12,6 +21,14 @@ def test_an_offer_asks_for_words_in_a_dialog_and_for_a_spot_on_the_map(skirmish,
         player.button(name).click()
     player.page.keyboard.type("Night fight\n")
     expect(player.log).to_contain_text("Night fight")
+
+    player.button("Other dice").click()
+    # Answered here, since the browser would report a real refusal as an error of the page.
+    player.page.evaluate(_REFUSE_ONCE)
+    player.page.keyboard.type("3d6\n")
+    expect(player.page.get_by_role("dialog")).to_contain_text("No such dice.")
+    expect(player.page.get_by_role("textbox")).to_have_value("3d6")
+    player.page.keyboard.press("Escape")
 
     for name in ("Game…", "Add an objective", "Cancel", "Game…", "Add an objective"):
         player.button(name).click()

@@ -44,7 +44,8 @@ def reach(
     sides = np.concatenate([ring[:-1] for ring in rings]), np.concatenate([ring[1:] for ring in rings])
 
     fans = []
-    openings = [(0, facing, math.pi, allowance), (0, facing, -math.pi, allowance)]
+    # The two halves overlap straight behind it too.
+    openings = [(0, facing, way * (math.pi + _OVERLAP), allowance) for way in (1, -1)]
     for node, heading, sweep, left in openings + _bends(legs, facing, per_radian, allowance):
         if per_radian:
             sweep = math.copysign(min(abs(sweep), left / per_radian), sweep)

@@ -2,6 +2,7 @@
 
 import { openDialog } from "../ui/dialog.js";
 import { button, html } from "../ui/dom.js";
+import { complain } from "../ui/toast.js";
 
 const ON_THE_MAP = ["piece", "pieces", "point", "points"];
 
@@ -20,7 +21,19 @@ export async function collect(desk, { label, asks = [] }) {
   return answers;
 }
 
-function fillIn(title, asks) {
+/** After a refusal, gives back what was typed, with the reason. Null if there is nothing to put right. */
+export async function amend({ label, asks = [] }, answers, error) {
+  const written = asks.filter((ask) => !ON_THE_MAP.includes(ask.kind));
+  if (!written.some((ask) => ask.kind === "text" || ask.kind === "number")) {
+    complain(error);
+    return null;
+  }
+  const again = written.map((ask) => ({ ...ask, default: answers[ask.key] }));
+  const amended = await fillIn(label, again, error.message);
+  return amended && { ...answers, ...amended };
+}
+
+function fillIn(title, asks, refusal) {
   return new Promise((resolve) => {
     const finish = (answers) => {
       resolve(answers);
@@ -28,7 +41,11 @@ function fillIn(title, asks) {
     };
     const [first] = asks;
     const oneTap = asks.length === 1 && first.kind === "choice" && !first.optional;
-    const dialog = openDialog(title, oneTap ? choiceButtons(first, finish) : form(title, asks, finish));
+    const dialog = openDialog(
+      title,
+      refusal && html("p", { class: "caution", role: "alert" }, refusal),
+      oneTap ? choiceButtons(first, finish) : form(title, asks, finish),
+    );
     dialog.addEventListener("close", () => resolve(null));
     if (!oneTap) dialog.querySelector("input, select, textarea")?.focus();
   });
@@ -67,6 +84,7 @@ const FIELDS = {
     const long = ask.default?.includes("\n");
     const input = html(long ? "textarea" : "input", { required: !ask.optional, rows: long && 16 });
     input.value = ask.default ?? "";
+    if (long) input.setSelectionRange(0, 0);
     return labelled(ask, input, () => input.value || undefined);
   },
   choice(ask) {

@@ -13,13 +13,14 @@ export function headlineOf(desk) {
   const { headline } = desk.state;
   if (!headline) return null;
   const names = headline.waiting.map((id) => desk.piece(id)?.name).filter(Boolean);
+  const news = names.length > 1 || (names.length === 1 && !headline.text.includes(names[0]));
   const more = names.length > NAMED ? ` and ${names.length - NAMED} more` : "";
   const report = { class: "button", href: address("/games/open/report"), target: "_blank" };
   return html(
     "div",
     { class: `headline ${headline.over ? "over" : ""}` },
     html("b", {}, headline.text),
-    names.length > 0 && html("small", {}, `Yet to act: ${names.slice(0, NAMED).join(", ")}${more}`),
+    news && html("small", {}, `Yet to act: ${names.slice(0, NAMED).join(", ")}${more}`),
     headline.over && html("a", report, icon("log"), "Battle report"),
   );
 }

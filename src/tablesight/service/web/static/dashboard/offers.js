@@ -1,9 +1,10 @@
 // Buttons for the actions that the rule set offers, and typing real dice for them.
 
+import { sendAction } from "../api/actions.js";
 import { openDialog } from "../ui/dialog.js";
 import { button, html } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { collect } from "./asks.js";
+import { amend, collect } from "./asks.js";
 
 /** Buttons for those without a `group`, then one for each group, which opens it. */
 export function offerList(desk, offers, options = {}) {
@@ -32,9 +33,18 @@ export function offerButtons(desk, offer, { look = "", chosen, done, seen = () =
   const take = async (typed) => {
     const version = seen();
     chosen?.();
-    const answers = await collect(desk, offer);
+    let answers = await collect(desk, offer);
     if (!answers) return;
-    const send = async (dice) => (await desk.act({ ...offer.action, ...answers }, dice, version)) && done?.();
+    const send = async (dice) => {
+      while (answers) {
+        try {
+          await sendAction({ ...offer.action, ...answers }, version, dice);
+          return done?.();
+        } catch (error) {
+          answers = await amend(offer, answers, error);
+        }
+      }
+    };
     if (typed) askForDice(offer, send);
     else send();
   };
