@@ -45,7 +45,7 @@ def test_the_demo_camp_is_stormed_from_joining_to_the_honours(demo, join):
 
     # The simulated camera sees this move.
     master.drag(square("B19"), square("C17"))
-    expect(master.log).to_contain_text("Snikgit moves from B19 to C17, 3 of 6 squares.")
+    expect(master.log).to_contain_text("Snikgit moves to C17, 3 of 6 squares.")
 
     player.tap("Wazza")
     with typed(player, "Teleport", "4"):

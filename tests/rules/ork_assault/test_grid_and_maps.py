@@ -106,7 +106,7 @@ def test_a_model_astride_two_squares_is_a_question():
     assert "to the line between" in seen(game, "Ork", 4.5, 6.97).text
     assert game.questions == ["Ork straddles a line. Which square is it in?"]
     assert moving.OpenMove.of(game.board, "Ork").verdict.legal is None
-    assert game.act(game.offer("H5")).text == "Ork moves from A5 to H5, 7 of 6 squares, 1 too far."
+    assert game.act(game.offer("H5")).text == "Ork moves to H5, 7 of 6 squares, 1 too far."
     game.undo()
     seen(game, "Ork", 4.5, 6.02)
     assert game.aim("Ork", "Guard", "slugga").legal is None
@@ -118,7 +118,7 @@ def test_a_model_astride_two_squares_is_a_question():
 def test_a_camera_move_is_judged_in_squares_and_a_nudge_is_none():
     game = Raid(ork("Ork", "A5", "mek"))
     assert seen(game, "Ork", 4.8, 0.8).text is None
-    assert seen(game, "Ork", 6.3, 3.7).text == "Ork moves from A5 to D7, 5 of 6 squares."
+    assert seen(game, "Ork", 6.3, 3.7).text == "Ork moves to D7, 5 of 6 squares."
     assert game.questions == []
     seen(game, "Ork", 4.2, 0.2)
     assert moving.OpenMove.of(game.board, "Ork") is None

@@ -35,7 +35,7 @@ def test_cybork_armour_halves_moves_and_charges():
 
 def test_a_charge_is_eight_squares_at_an_enemy_within_eight():
     game = Raid(ork("Ork", "A1", "kommando"), guard("Near", "A9"), guard("Far", "J1"))
-    assert game.route("Ork", "B8").text == "from A1 to B8, 8 of 8 squares, charging Near"
+    assert game.route("Ork", "B8").text == "to B8, 8 of 8 squares, charging Near"
     assert [game.route("Ork", to).legal for to in ("B8", "B9", "I1")] == [True, False, False]
 
 

@@ -87,7 +87,7 @@ def test_the_game_masters_tools_are_not_the_players(table):
 
 def test_a_camera_move_needs_no_tap_and_the_report_counts_the_luck(table):
     table.see(u1=at(6.4, 3.3))
-    assert (table.log, table.questions) == (["Snik moves from A5 to D7, 5 of 6 squares."], [])
+    assert (table.log, table.questions) == (["Snik moves to D7, 5 of 6 squares."], [])
     (target,) = table.get("/pieces/u1")["targets"]
     entry = table.take(target["offers"][0], dice=[3])
     assert (entry["text"], entry["sum"]) == (

@@ -87,7 +87,7 @@ class Walk:
         legal = None if any(other.legal != move.legal for other in others) else move.legal
         # Never free, or a step onto the line beside its own square would go unrecorded.
         cost = move.cost or max(other.cost or 0 for other in others) or move.cost
-        said = f"from {name_of(self.start)} to the line between {listed([name_of(end) for end in ends])}"
+        said = f"to the line between {listed([name_of(end) for end in ends])}"
         return replace(
             move, cost=cost, error=1.0, legal=legal, said=said + ", which isn't allowed" * (legal is False)
         )
@@ -102,7 +102,7 @@ class Walk:
         cost, charged = len(route) - 1, self.charged(end, len(route) - 1)
         allowance = self.unit.charge if charged and cost > self.allowance else self.allowance
         wrong = self._fault(end) if cost else None
-        said = f"from {name_of(self.start)} to {name_of(end)}, {cost} of {in_squares(allowance)}"
+        said = f"to {name_of(end)}, {cost} of {in_squares(allowance)}"
         if wrong or cost > allowance:
             said += f", but {wrong}" if wrong else f", {cost - allowance} too far"
         elif charged:
