@@ -25,7 +25,8 @@ export function drawOverlays(overlays) {
         shape: svg("g", { class: `overlay ${overlay.shape} is-${overlay.style}` }, paths),
         pin: overlay.label
           ? {
-              near: [labelSpot(overlay)],
+              // A label such as a column's number would lie if it made way for another.
+              ...(overlay.style === "label" ? { at: labelSpot(overlay) } : { near: [labelSpot(overlay)] }),
               rank: overlay.points?.length > 1 ? 5 : undefined,
               element: html(
                 "span",
