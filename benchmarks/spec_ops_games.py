@@ -1,6 +1,6 @@
 """Plays 300 seeded games of Spec Ops at random, as 100 campaigns, and times the search for reactive fire.
 
-Run from the checkout: python -m benchmarks.spec_ops_games [CAMPAIGNS]
+Run from the checkout: python -m benchmarks.spec_ops_games [CAMPAIGNS [FIRST SEED]]
 """
 
 import statistics
@@ -14,7 +14,7 @@ from tests.rules.spec_ops.random_games import campaign
 MISSIONS = 3
 
 
-def main(campaigns: int) -> None:
+def main(campaigns: int = 100, first: int = 0) -> None:
     follow_up, times, endings = RULES.follow_up, [], Counter()
 
     def timed(board, outcome):
@@ -25,7 +25,8 @@ def main(campaigns: int) -> None:
         return followed
 
     RULES.follow_up = timed
-    for seed in range(campaigns):
+    for seed in range(first, first + campaigns):
+        print(f"Seed {seed}", end="\r", file=sys.stderr)
         for game in campaign(seed, MISSIONS):
             endings[" ".join(game.board.facts["result"]["text"].split()[-3:])] += 1
     print(f"{endings.total()} games ended, and replayed to the same state.")
@@ -36,4 +37,4 @@ def main(campaigns: int) -> None:
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]) if len(sys.argv) > 1 else 100)
+    main(*map(int, sys.argv[1:]))

@@ -203,3 +203,10 @@ def test_the_shade_is_where_sight_is_blocked(seed):
             assert hidden
         elif hidden:
             assert area.distance(shapely.Point(spot)) < 0.1
+
+
+def test_a_ruin_that_both_bases_overlap_hides_neither():
+    ruin = wall([10, 10], (3, 3), passable=True, floors=[0])
+    board = unstarted([red("A", [8.3, 10]), blue("B", [11.7, 10])], [ruin]).board
+    area = shade(board.unit("u1"), board.unit("u2"), 1, board.terrain, [], board.table.size)
+    assert area.bounds[2] == pytest.approx(8, abs=0.03)

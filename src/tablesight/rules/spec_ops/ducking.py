@@ -70,7 +70,8 @@ def _umbra(
     corners = shapely.get_coordinates(rim) if len(rim.coords) <= _EYES else np.empty((0, 2))
     outlines = [each.outline.simplify(_DRAWN_TO) for each in screens]
     far = enemy.outline.hausdorff_distance(view) + 2 * enemy.piece.shape.reach
-    hidden: BaseGeometry = view
+    # Two bases that both overlap a piece see each other within it.
+    hidden = view.difference(shapely.union_all([each for each in outlines if each.intersects(enemy.outline)]))
     for x, y in np.concatenate([shapely.get_coordinates(eyes), corners]):
         shadows = []
         for screen, outline in zip(screens, outlines, strict=True):

@@ -15,7 +15,7 @@ from tablesight.rules.spec_ops.ducking import shade
 from tablesight.rules.spec_ops.figures import figures_of
 from tablesight.rules.spec_ops.marks import in_play, is_blip, marked
 from tablesight.rules.spec_ops.operatives import Operative
-from tablesight.rules.spec_ops.sighting import Walk, as_measured, look
+from tablesight.rules.spec_ops.sighting import Walk, as_measured, look, sees
 from tablesight.rules.words import listed
 from tablesight.tabletop.pieces import Piece, Standing
 
@@ -66,6 +66,13 @@ class Reaction:
     def hiding_places(self) -> shapely.MultiPolygon:
         return shapely.MultiPolygon(list(shapely.get_parts(shapely.from_wkt(self.shade))))
 
+    def hidden(self, board: Board) -> Standing | None:
+        """The mover in the middle of the shade."""
+        if (area := self.hiding_places).is_empty:
+            return None
+        ghost, (x, y) = self.ghost(board), shapely.maximum_inscribed_circle(area, 0.01).coords[0]
+        return Standing(ghost.piece, replace(ghost.place, x=x, y=y))
+
     def ghost(self, board: Board, sighting: Sighting | None = None) -> Standing:
         return Standing(board.piece(self.mover), facts.load_place((sighting or self.sightings[0]).place))
 
@@ -109,9 +116,12 @@ def shaded(board: Board, reaction: Reaction) -> Reaction:
     ghost, step = reaction.ghost(board), figures_of(board).length("reaction.step")
     pieces, obstacles = list(board.standings.values()), obstacles_for(board, ghost.piece)
     area = shade(ghost, board.unit(reaction.enemy), step, pieces, obstacles, board.table.size)
-    seen = look(as_measured(board.unit(reaction.enemy)), ghost, [as_measured(each) for each in pieces])
-    line = [[float(x), float(y)] for x, y, _ in seen.line]
-    return replace(reaction, shade=shapely.to_wkt(area, rounding_precision=3), line=line)
+    enemy, pieces = as_measured(board.unit(reaction.enemy)), [as_measured(each) for each in pieces]
+    line = [[float(x), float(y)] for x, y, _ in look(enemy, ghost, pieces).line]
+    drawn = replace(reaction, shade=shapely.to_wkt(area, rounding_precision=3), line=line)
+    # A sight line has the last word, so no shade promises an escape that it would refuse.
+    hidden = drawn.hidden(board)
+    return replace(reaction, line=line) if hidden and sees(enemy, hidden, pieces) else drawn
 
 
 def reaction_overlays(board: Board) -> list[Overlay]:

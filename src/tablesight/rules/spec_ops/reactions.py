@@ -128,12 +128,8 @@ class Duck(_OnReaction):
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         told, reaction = Telling(board), self._reaction(board, stopped=True)
-        ghost, area = reaction.ghost(board), reaction.hiding_places
-        if not area.is_empty:
-            x, y = shapely.maximum_inscribed_circle(area, 0.01).coords[0]
-            told.set(
-                {facts.place_of(reaction.mover): facts.placement(replace(ghost.place, x=x, y=y), "hand")}
-            )
+        ghost = reaction.hidden(board) or reaction.ghost(board)
+        told.set({facts.place_of(reaction.mover): facts.placement(ghost.place, "hand")})
         if not moves.escape_if_hidden(told, ghost.piece):
             raise RefusedError(f"{ghost.piece.name} would still be seen. Move the model, or take the shot.")
         return told.outcome("reaction", reaction.mover, reaction.enemy)
