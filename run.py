@@ -47,7 +47,7 @@ def set_up(extra: str = "") -> None:
 
 def test(arguments: list[str]) -> None:
     set_up("test")
-    if not any(map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))):
+    if not any(map(shutil.which, ("chromium", "chromium-browser"))):
         failure = "The tests need a browser, and none could be fetched. Install Chromium and try again."
         call(PYTHON, "-m", "playwright", "install", "chromium", failure=failure)
     call(PYTHON, "-m", "pytest", "--numprocesses=auto", "--dist=worksteal", *arguments)

@@ -55,7 +55,7 @@ def use(scripts, folder):
 def main():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch).resolve()
-        scripts = folder / "home" / "bin"
+        scripts = folder / "home" / ("Scripts" if sys.platform == "win32" else "bin")
         run(sys.executable, "-m", "venv", folder / "home")
         run(scripts / "pip", "wheel", "--quiet", "--no-deps", "--wheel-dir", folder, ROOT)
         for source in (next(folder.glob("*.whl")), f"git+{ROOT.as_uri()}"):

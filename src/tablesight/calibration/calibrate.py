@@ -179,7 +179,7 @@ def _doubts(rivals: list[list[str]], fit: Fit, layout: Layout, hints: CameraHint
             f"the camera doesn't look {hints.height or 0:g} in above the table (measure "
             "`camera.height` again)"
         ),
-        "lens file": "the lens file doesn't fit this picture (calibrate again, or take `camera.lens` out)",
+        "lens file": "the lens file doesn't fit this picture (calibrate again, or stop using it)",
         "piece tags": (
             f"the pieces' tags look {piece_scale:.0%} of their size beside the anchors (check `tag_size`)"
         ),

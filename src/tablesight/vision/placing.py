@@ -124,5 +124,6 @@ def camera_height_advice(
     ):
         yield (
             "The camera's height can't be told from this view, so raised tags have wider errors. "
-            "Measure from the table to the lens, and give it as `camera.height`."
+            "Measure from the table to the lens, and give it as `camera.height`. "
+            "Or look from a little to one side."
         )

@@ -34,6 +34,7 @@ export class Desk {
   #inTurn = newestOnly();
   /** Grows when the choice becomes another question, so that a late answer to the old one is dropped. */
   #question = 0;
+  #release = null;
 
   constructor(changed) {
     this.#changed = changed;
@@ -67,9 +68,26 @@ export class Desk {
     const gone = this.choice.piece && !this.selected;
     const unplaced = this.choice.ends.some((end) => !isSpot(end) && !this.piece(end.piece)?.place);
     if (gone || unplaced || before?.table?.name !== state.table?.name) this.choose({});
+    this.#releaseIfDone();
     if (before && !this.picking && state.cue && state.cue.number !== before.cue?.number)
       this.#followCue(state.cue);
     this.adjust({});
+  }
+
+  /** Gives what to call with an action's answer, so that a unit whose go it ended is let go for the next player. */
+  releaser(piece) {
+    if (!this.state.headline?.waiting.includes(piece)) return undefined;
+    return ({ version }) => {
+      this.#release = { piece, version };
+      this.#releaseIfDone();
+    };
+  }
+
+  #releaseIfDone() {
+    if (!this.#release || this.state.version < this.#release.version) return;
+    const { piece } = this.#release;
+    this.#release = null;
+    if (this.choice.piece === piece && !this.state.headline?.waiting.includes(piece)) this.choose({});
   }
 
   /** Starts a new choice. */

@@ -20,7 +20,12 @@ export function headlineOf(desk) {
     "div",
     { class: `headline ${headline.over ? "over" : ""}` },
     html("b", {}, headline.text),
-    news && html("small", {}, `Yet to act: ${names.slice(0, NAMED).join(", ")}${more}`),
+    news &&
+      html(
+        "small",
+        {},
+        `${desk.state.turn ? "Yet to act" : "Waiting for"}: ${names.slice(0, NAMED).join(", ")}${more}`,
+      ),
     headline.over && html("a", report, icon("log"), "Battle report"),
   );
 }

@@ -51,7 +51,7 @@ export function openMenu(desk, map) {
       { class: "menu" },
       item("close", "Settle a dispute", () => openDispute({})),
       item("camera", "Camera or photo", () => chooseCamera(desk.state)),
-      laptop && item("phone", "Connect a phone", openPhones),
+      (laptop || players_view) && item("phone", "Connect a phone", openPhones),
       players_view !== null &&
         item("blocked", players_view ? "Show the game master's view" : "Show the players' view", () =>
           send("PUT", "/view", { players: !players_view }).catch(complain),

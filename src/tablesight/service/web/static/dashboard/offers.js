@@ -38,8 +38,8 @@ export function offerButtons(desk, offer, { look = "", chosen, done, seen = () =
     const send = async (dice) => {
       while (answers) {
         try {
-          await sendAction({ ...offer.action, ...answers }, version, dice);
-          return done?.();
+          const answer = await sendAction({ ...offer.action, ...answers }, version, dice);
+          return done?.(answer);
         } catch (error) {
           answers = await amend(offer, answers, error);
         }

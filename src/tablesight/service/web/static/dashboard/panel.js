@@ -22,6 +22,7 @@ export function makePanel(desk, panel) {
   const speak = region(part("ruling"));
   const drawLog = makeLog(part("log"));
   let subject;
+  let known = [];
 
   return () => {
     const { state, choice, answers } = desk;
@@ -56,6 +57,10 @@ export function makePanel(desk, panel) {
     // Once a choice: a live table changes the last digit too often to read it out again.
     speak([choice, Boolean(words)], () => words);
     panel.classList.toggle("judging", [targetCard, tapeCard, pickingCard].includes(card));
+    const asked = state.prompts.map((prompt) => prompt.id);
+    // A new question must be seen, even under a verdict that fills a phone's panel.
+    if (asked.some((id) => !known.includes(id))) part("questions").scrollIntoView({ block: "nearest" });
+    known = asked;
     panel.classList.toggle("idle", card === rosterCard);
     const now = String([card.name, choice.piece, choice.target]);
     if (now !== subject) for (const scroller of [part("sheet"), part("now")]) scroller.scrollTop = 0;

@@ -36,7 +36,7 @@ export function pieceCard(desk) {
       "Targets",
       targets.filter((target) => target.legal !== false),
     ),
-    html("div", { class: "row" }, offerList(desk, details?.offers ?? [])),
+    html("div", { class: "row" }, offerList(desk, details?.offers ?? [], { done: desk.releaser(piece.id) })),
     html("div", { class: "row" }, placing(desk, piece), piece.place && disputeButton({ a: piece.id })),
     targetList(
       desk,
@@ -60,7 +60,7 @@ function targetList(desk, label, targets) {
 function moveSoFar(desk, { id, move }) {
   const words = {
     yes: "Moved",
-    no: move.cost === null ? "No way through" : "Too far",
+    no: move.cost === null ? "No way through" : move.cost > move.allowance ? "Too far" : "Not allowed",
     close: "Too close to call",
   };
   const tone = toneOf(move.legal);

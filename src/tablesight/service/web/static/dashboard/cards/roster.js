@@ -51,7 +51,9 @@ function wantsCamera({ camera, pieces }) {
 
 function group(desk, title, pieces, side) {
   const chip = ({ id, name, status, badges, hidden }) => {
-    const notes = [STATUS[status], hidden && "hidden", ...badges].filter(Boolean).join(", ");
+    const notes = [!(status === "out" && badges.length) && STATUS[status], hidden && "hidden", ...badges]
+      .filter(Boolean)
+      .join(", ");
     return button([name, notes && html("small", {}, notes)], () => desk.choose({ piece: id }), {
       class: `chip ${status} ${desk.state.headline?.waiting.includes(id) ? "waiting" : ""}`,
       "data-key": id,
