@@ -49,7 +49,9 @@ export class Desk {
   }
 
   get targets() {
-    return this.answers.details?.targets ?? [];
+    const { targets = [], weapons = [], weapon } = this.answers.details ?? {};
+    const limitless = weapons.some(({ name, range }) => name === weapon && range === null);
+    return targets.map((target) => ({ ...target, limitless }));
   }
 
   get target() {

@@ -13,7 +13,7 @@ export function headline(target) {
   const { legal, range, sight } = target;
   if (!isMeasured(target)) return "Not declared";
   if (legal === null) return "Too close to call";
-  if (legal) return "In range";
+  if (legal) return target.limitless ? "Can attack" : "In range";
   if (range === "out") return "Out of range";
   return sight === "blocked" ? "No line of sight" : "Can't attack";
 }
