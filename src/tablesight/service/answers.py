@@ -18,6 +18,7 @@ def target_json(target: Target) -> Json:
         "name": aim.target.name,
         "distance": rounded(aim.gap.distance),
         "error": rounded(aim.gap.error),
+        "said": aim.said,
         "range": aim.range,
         "sight": aim.sight,
         "sight_close": aim.sight_close,

@@ -126,6 +126,11 @@ def test_without_premeasuring_nothing_is_measured_until_it_is_declared(game):
     assert declared.keys() == undeclared.keys()
 
 
+def test_a_game_that_counts_squares_says_so(evening):
+    units = [unit("A", "Orks", [1.5, 1.5], character="kommando"), unit("B", "Guards", [4.5, 1.5])]
+    assert evening(document("ork-assault", units)).target()["said"] == "3 squares"
+
+
 @pytest.mark.parametrize("rules", sorted(demo_table_paths()))
 def test_each_demo_is_offered_and_starts_again_with_every_piece_in_sight(evening, rules):
     table = evening()

@@ -173,7 +173,7 @@ def _undeclared(unit: str, target: Piece) -> Json:
     return {
         "id": target.id,
         "name": target.name,
-        **dict.fromkeys(("distance", "error", "range", "sight", "legal", "modifier", "chance")),
+        **dict.fromkeys(("distance", "error", "said", "range", "sight", "legal", "modifier", "chance")),
         **dict.fromkeys(("sight_close", "provisional"), False),
         **dict.fromkeys(("in_the_way", "overlays", "overrules", "overruled"), ()),
         "why": UNDECLARED,
