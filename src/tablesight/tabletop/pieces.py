@@ -1,5 +1,6 @@
 """Units and terrain: what they are, and what they cover once they stand somewhere."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -85,7 +86,8 @@ class Standing:
         return self.piece.shape.radius - float(self.core.distance(spot))
 
     def holds(self, point: Point) -> bool:
-        return self.depth_of(point) >= -SAME
+        near = math.dist(point, self.place.xy) <= self.piece.shape.reach + SAME
+        return near and self.depth_of(point) >= -SAME
 
 
 def floors_at(point: Point, terrain: Iterable[Standing]) -> list[float]:
