@@ -157,6 +157,46 @@ def test_an_undo_in_an_old_game_leaves_what_a_later_game_has_kept(store):
     assert store.kept("measure") == {"kept/wins": 2}
 
 
+def test_playing_on_in_an_old_or_imported_game_leaves_a_newer_campaign(store):
+    play(store, 1, Outcome("win", {"kept/team": {"wins": 1}}, "A win."))
+    later = begin(store, Outcome("open", store.kept("measure")))
+    play(store, later, Outcome("win", {"kept/team": {"wins": 2}}, "Another."))
+    theirs = store.import_game("Theirs", "measure", store.events(1), [])
+    for game in (1, theirs):
+        own = play(store, game, Outcome("buy", {"kept/team": {"wins": 1, "guns": 1}}, "A gun."))
+        assert own.facts["kept/team"] == {"wins": 1, "guns": 1}
+        assert store.kept("measure") == {"kept/team": {"wins": 2}}
+
+
+def test_an_old_game_carries_a_campaign_on_until_a_newer_one_does(store):
+    play(store, 1, Outcome("win", {"kept/wins": 1}, "A win."))
+    later = begin(store, Outcome("open", store.kept("measure")))
+    play(store, 1, Outcome("win", {"kept/wins": 2}, "Another."))
+    assert store.kept("measure") == {"kept/wins": 2}
+    play(store, later, Outcome("win", {"kept/wins": 5}, "Four at once."))
+    assert store.kept("measure") == {"kept/wins": 5}
+
+
+def test_an_imported_campaign_that_is_new_here_is_carried_on(store):
+    game = store.import_game(
+        "Theirs", "measure", [Event(9, "then", 0, Outcome("open", {"kept/wins": 9}))], []
+    )
+    play(store, game, Outcome("win", {"kept/wins": 10}, "A win."))
+    assert store.kept("measure") == {"kept/wins": 10}
+
+
+def test_maps_saved_in_two_games_are_all_kept(store):
+    fort, mine, dock = ({name: {"format": 1}} for name in ("Fort", "Mine", "Dock"))
+    play(store, 1, Outcome("edit", {"kept/maps": fort}, "Saved."))
+    later = begin(store, Outcome("open", store.kept("measure")))
+    play(store, later, Outcome("edit", {"kept/maps": fort | mine}, "Saved."))
+    old = play(store, 1, Outcome("edit", {"kept/maps": fort | dock}, "Saved."))
+    assert store.kept("measure") == {"kept/maps": fort | mine | dock}
+    play(store, 1, old.undoing())
+    play(store, later, Outcome("edit", {"kept/maps": mine}, "Deleted."))
+    assert store.kept("measure") == {"kept/maps": mine}
+
+
 def test_an_import_keeps_its_numbers_and_leaves_the_kept_facts_alone(store):
     events = [Event(900, "then", 0, Outcome("open", {"kept/wins": 9}))]
     game = store.import_game("Theirs", "measure", events, [])

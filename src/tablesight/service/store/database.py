@@ -10,12 +10,12 @@ from typing import Any, cast
 
 from platformdirs import user_data_path
 
-from tablesight.rules import facts
 from tablesight.rules.board import RefusedError, UnknownError
 from tablesight.rules.record import Event, Outcome
 from tablesight.service.store.connection import Connection
 from tablesight.service.store.errors import DamagedGameError, StoreError
 from tablesight.service.store.events import GAME_FORMAT, check_sequence, outcome_text, read_event, sides_of
+from tablesight.service.store.kept import keep
 from tablesight.service.store.pictures import KeptPicture
 
 __all__ = ["DamagedGameError", "SavedGame", "Store", "StoreError"]
@@ -24,6 +24,7 @@ _GAMES = (
     "SELECT id, table_key, format, name, rules, started, played, turn, version, deleted, sides FROM games"
 )
 _EVENTS = "SELECT number, time, turn, outcome FROM events"
+_IMPORTED = "import:"
 _NEXT_CHOSEN = "(SELECT coalesce(max(chosen), 0) + 1 FROM games)"
 
 
@@ -115,7 +116,7 @@ class Store:
     ) -> int:
         """All or none. It gets a table of its own, and changes nothing that other games keep."""
         with self._transaction(write=True) as db:
-            game = _add_game(db, f"import:{secrets.token_hex(8)}", name, rules, events[0].time).number
+            game = _add_game(db, _IMPORTED + secrets.token_hex(8), name, rules, events[0].time).number
             for event in events:
                 _insert(db, game, event, None)
             for picture in pictures:
@@ -260,8 +261,8 @@ def _append(
         turn = outcome.effects.get("turn", turn) or 0
         # Read back from its JSON, so that the running game is exactly the one that a restart finds.
         events.append(read_event(number, time, turn, outcome_text(outcome)))
+        keep(db, game.number, game.rules, events[-1].outcome, imported=game.table_key.startswith(_IMPORTED))
         _insert(db, game.number, events[-1], action_id if place == len(outcomes) else None)
-        _keep(db, game, events[-1].outcome)
     return events
 
 
@@ -272,14 +273,3 @@ def _insert(db: sqlite3.Connection, game: int, event: Event, action_id: str | No
     db.execute(sql, (event.number, event.turn, event.time, game))
     if table := event.outcome.effects.get("table"):
         db.execute("UPDATE games SET sides = ? WHERE id = ?", (json.dumps(sides_of(table)), game))
-
-
-def _keep(db: sqlite3.Connection, game: SavedGame, outcome: Outcome) -> None:
-    """Undoing and redoing in one game never takes away what another has changed since."""
-    is_news = outcome.undoes is None and outcome.redoes is None
-    sql = """INSERT INTO kept (rules, name, value, game) VALUES (?, ?, ?, ?)
-             ON CONFLICT (rules, name) DO UPDATE SET value = excluded.value, game = excluded.game
-             WHERE value != excluded.value AND (? OR game = excluded.game)"""
-    for name, value in outcome.effects.items():
-        if name.startswith(facts.KEPT):
-            db.execute(sql, (game.rules, name, json.dumps(value), game.number, is_news))

@@ -42,7 +42,7 @@ CREATE TABLE kept (
     rules TEXT NOT NULL,
     name TEXT NOT NULL,
     value TEXT NOT NULL,  -- JSON, and null once it is forgotten
-    game INTEGER NOT NULL,  -- which one changed it last
+    game INTEGER NOT NULL,  -- the newest game that has changed it
     PRIMARY KEY (rules, name)
 );
 
