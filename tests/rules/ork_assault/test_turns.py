@@ -2,6 +2,8 @@ import pytest
 
 from tablesight.rules.board import RefusedError
 from tablesight.rules.ork_assault import RULES
+from tablesight.rules.record import Event
+from tablesight.service.report.chronicle import deed_of
 from tests.rules.ork_assault.raids import Raid, guard, ork, spot, terrain
 
 VAULT = terrain("room", spot("K10"), size=[5, 5]), terrain("objective", spot("K10"), diameter=1)
@@ -81,6 +83,15 @@ def test_a_squad_turns_to_another_target_when_the_first_falls():
     )
     game.do("squad-attack", [6, 1, 6, 1], units=["G1", "G2"], target="A")
     assert game.dead == {"A", "B"}
+
+
+def test_the_report_credits_each_of_a_squad_with_its_own_kill():
+    boys = ork("A", "F2", weapons=["choppa"]), ork("B", "E4", weapons=["choppa"])
+    game = Raid(*boys, guard("G1", "J1"), guard("G2", "J2"))
+    before = game.board
+    outcome = game.do("squad-attack", [6, 1, 6, 1], units=["G1", "G2"], target="A")
+    deed = deed_of(Event(2, "now", 1, outcome), {each.id: each for each in before.table.pieces}, before.facts)
+    assert {each.unit.name: each.by.name for each in deed.casualties} == {"A": "G1", "B": "G2"}
 
 
 def test_a_new_weapon_and_enemy_type_in_mid_game():

@@ -85,6 +85,16 @@ def test_the_game_masters_tools_are_not_the_players(table):
     assert [answer.status_code for answer in refused] == [403] * 3
 
 
+def test_only_the_game_master_attacks_with_a_guard(table):
+    master, player = phone(table, "mellon"), phone(table)
+    keys = {"unit": "u2", "target": "u1", "anyway": True}
+    before = table.log
+    assert "Only the game master" in act(player, "attack", **keys).json["error"]
+    assert act(player, "guard-attack", **keys).status_code == 403
+    assert table.log == before
+    assert act(master, "guard-attack", **keys).status_code == 200
+
+
 def test_a_camera_move_needs_no_tap_and_the_report_counts_the_luck(table):
     table.see(u1=at(6.4, 3.3))
     assert (table.log, table.questions) == (["Snik moves to D7, 5 of 6 squares."], [])

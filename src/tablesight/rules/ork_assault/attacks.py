@@ -58,6 +58,8 @@ class RollToWound(Attack):
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         target, field = self.allowed(board, rules), field_of(board)
         unit, victim = field.unit(self.unit), field.unit(self.target)
+        if _roll_for(field, unit).for_master and not self.for_master:
+            raise RefusedError(f"Only the game master attacks with {unit.name}, by a `{GuardsRoll.type}`.")
         arms = arms_named(unit, target.aim.weapon)
         if arms.name in NO_ATTACKS:
             raise RefusedError(f"{arms.name} is no attack. Choose it among {unit.name}'s other actions.")
@@ -75,7 +77,7 @@ class RollToWound(Attack):
 
 
 class GuardsRoll(RollToWound):
-    """The same attack by one of the camp's guards, which a player's phone isn't offered."""
+    """The same attack by one of the camp's guards, which a player's phone can't make."""
 
     type = "guard-attack"
     for_master = True

@@ -131,6 +131,7 @@ class GretchinAttack(_Order):
         hands = [cup.roll(_dice(strike)) for strike in plan]
         effects: dict[str, Any] = {}
         parts: list[Outcome] = []
+        killers: dict[str, str] = {}
         for planned, rolls in zip(plan, hands, strict=True):
             if planned.verdict.unit.id not in field.at:
                 continue
@@ -143,9 +144,11 @@ class GretchinAttack(_Order):
                 text = strike.land(rolls[: len(strike.dice)], cup, tally)
                 parts.append(tally.outcome("attack", text, unit, strike.verdict.target))
                 effects |= tally.effects
+                killers |= {victim.id: unit.id for victim in tally.hurt if not tally.is_alive(victim)}
                 field = field_of(field.board.after(tally.effects))
         luck = [roll for part in parts for roll in part.details["luck"]]
-        details = {"sum": f"{sum(roll['success'] for roll in luck)} of {len(luck)} rolls wound", "luck": luck}
+        working = f"{sum(roll['success'] for roll in luck)} of {len(luck)} rolls wound"
+        details = {"sum": working, "luck": luck, "killers": killers}
         pieces = tuple(dict.fromkeys(id_ for part in parts for id_ in part.pieces))
         return Outcome("attack", effects, " ".join(str(part.text) for part in parts), pieces, details)
 

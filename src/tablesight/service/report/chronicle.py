@@ -98,8 +98,15 @@ def deed_of(event: Event, pieces: Mapping[str, Piece], known: Mapping[str, Any])
     outcome = event.outcome
     actor = pieces.get(outcome.pieces[0]) if outcome.pieces else None
     attacker = actor if outcome.kind == "attack" else None
+    # An attack by several units says which of them killed whom.
+    killers = {victim: pieces.get(by) for victim, by in outcome.details.get("killers", {}).items()}
     casualties = [
-        Casualty(unit, event.turn, None if unit is attacker else attacker, _last_place(unit, known))
+        Casualty(
+            unit,
+            event.turn,
+            None if (by := killers.get(id_, attacker)) is unit else by,
+            _last_place(unit, known),
+        )
         for id_ in _fallen(outcome, known)
         if (unit := pieces.get(id_)) and unit.kind == "unit"
     ]
