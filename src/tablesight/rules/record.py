@@ -1,6 +1,6 @@
 """A game is a list of events, and its state is what their effects add up to.
 
-Effects set named facts. No rule is consulted to apply them, so a fix to the rules never changes an old game.
+Effects set named facts. Applying them asks no rule set, so old games outlast corrections to the rules.
 """
 
 from collections.abc import Iterable, Iterator, Mapping

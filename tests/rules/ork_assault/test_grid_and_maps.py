@@ -37,7 +37,7 @@ def test_rows_are_lettered_and_columns_numbered(name, square):
     assert (named(name), name_of(square)) == (square, name)
 
 
-def test_a_unit_is_in_the_square_that_holds_its_centre():
+def test_a_units_centre_decides_its_square():
     game = Raid(ork("Ork", "A1", "mek") | {"at": [5.9, 2.1]}, square=2)
     assert game.square("Ork") == "B3"
     assert game.route("Ork", "B9").cost == 6

@@ -25,7 +25,7 @@ _WORDS = {
     "tag": ("Tag number", None),
     "tag_size": ("Tag size", "The side of its black square."),
     "tag_at": ("Tag's place", "From the piece's centre: toward its nose, and to its left."),
-    "tag_height": ("Tag's height", "Above the surface that the piece stands on."),
+    "tag_height": ("Tag's height", "How high it is, from the piece's foot."),
     "tag_slop": ("Tag's error", "How far out it may have been stuck on."),
     "at": ("Fixed place", "Along and across the table, from the corner with card 0."),
     "at_error": ("Place's error", "How far from there it may really be."),

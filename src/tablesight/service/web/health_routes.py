@@ -45,7 +45,7 @@ class TapeBody(inputs.Input):
 
 @routes.get("")
 def health() -> Response:
-    """What is wrong with the view, and how exact it is at each place"""
+    """The view's faults, and how exact it is at each place"""
     referee = served().referee
     moment, file = settled(referee), referee.file
     if file is None:
