@@ -26,7 +26,9 @@ def saved(kind, mode="RGB", pixels=PIXELS, **options):
 
 
 def encoded(suffix, pixels):
-    return cv2.imencode(suffix, pixels)[1].tobytes()
+    written, data = cv2.imencode(suffix, pixels)
+    assert written
+    return bytes(data)
 
 
 def assert_shows(data, expected=PIXELS):

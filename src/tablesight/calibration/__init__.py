@@ -1,1 +1,1 @@
-"""Pixels to inches: the camera model, its fit and its uncertainty, and lens files."""
+"""Works out where the camera is and what its lens does, and how sure that is."""

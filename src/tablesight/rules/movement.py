@@ -32,7 +32,7 @@ class Move:
     via: Sequence[Point]
     facing: float
     fault: str | None = None
-    """Why it is illegal, other than by its length."""
+    """Why it is illegal or in doubt, other than by its length."""
     said: str | None = None
     """A rule set's own words for the whole verdict, such as a count of squares."""
     ruled: bool = False
@@ -134,7 +134,8 @@ class OpenMovement:
         verdict = "in" if self.allowance is None else within(route.cost, route.error, self.allowance)
         legal = None if verdict == "close" else verdict == "in"
         path = [(float(x), float(y)) for x, y in route.path]
-        return Move(float(route.cost), float(route.error), self.allowance, legal, path, via, route.facing)
+        move = Move(float(route.cost), float(route.error), self.allowance, legal, path, via, route.facing)
+        return replace(move, fault="if it fits through the gap") if route.tight and legal is None else move
 
     def _may_stop_at(self, point: Point) -> bool:
         on_table = all(-SAME <= at <= side + SAME for at, side in zip(point, self.table_size, strict=True))

@@ -10,7 +10,7 @@ from tablesight.tabletop.shadows import Lean
 def plan_sight(viewer: Standing, target: Standing, others: Sequence[Standing]) -> Sight:
     """Sight from the best point of the viewer's outline, seen from above.
 
-    Only things taller than at least one of the two can block; the rest give cover.
+    What is no higher than the lower of their tops gives cover at most.
     Terrain that either stands on is ignored.
     """
     lower = min(viewer.top, target.top)

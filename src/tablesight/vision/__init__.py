@@ -1,1 +1,1 @@
-"""Frames to pieces: frame sources, tag reading, locating and tracking."""
+"""Finds the pieces in pictures, and follows them through video."""

@@ -99,7 +99,7 @@ def read_tags(pixels: Pixels, table: Table, hints: CameraHints) -> Reading:
 def _either_way_round(
     reader: TagReader, pyramid: Pyramid, table: Table
 ) -> tuple[bool, Pyramid, list[Sighting]]:
-    """Only anchors decide whether a picture is mirrored: some other tags read as each other when it is."""
+    """It goes by the anchors, since a mirror turns some units' tags into each other."""
     anchors, needed = anchor_numbers(table), anchor_numbers(table, edges=False)
     tries = []
     for mirrored in (False, True):

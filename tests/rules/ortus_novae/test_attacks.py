@@ -71,7 +71,7 @@ def crowded():
     return fighting(red("A", 10, 10, 10), blue("B", 18), *between, RESERVE)
 
 
-def test_strays_go_nearest_first_each_with_its_own_cover_and_stray_no_further():
+def test_strays_are_ordered_by_distance_judged_afresh_and_stray_no_further():
     game = crowded()
     assert "a miss strays to Near and Far" in game.target("u1", "u2").aim.why
     game.load(1, 6, 1, 5, 1, 4)

@@ -54,7 +54,7 @@ class Codes:
     def match(self, patches: NDArray[np.float32]) -> list[tuple[int, int, float]]:
         """For each straightened square: the likeliest tag, its quarter turns, and the correlation.
 
-        Every code is tried, since trying only those in play misreads a stray tag as one of them.
+        The whole dictionary competes, or a stranger's tag would be taken for its nearest in the roster.
         """
         scores = self.scores(patches).reshape(len(patches), -1)
         best = scores.argmax(axis=1)

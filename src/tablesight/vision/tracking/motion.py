@@ -1,4 +1,4 @@
-"""Where and when the picture last changed, from a shrunken copy. A table is still nearly all the time."""
+"""Where and when the picture last changed, from a shrunken copy. Mostly nothing has."""
 
 import cv2
 import numpy as np

@@ -3,7 +3,7 @@
 const OFFLINE = "Tablesight isn't answering. Check that it is still running on the laptop.";
 
 /** A failure with a sentence for the players. `status` is 0 if no answer came. */
-export class ApiError extends Error {
+class ApiError extends Error {
   constructor(message, status) {
     super(message);
     this.status = status;

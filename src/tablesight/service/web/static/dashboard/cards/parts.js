@@ -18,10 +18,6 @@ export function swatch(desk, side) {
   return side && html("span", { class: "swatch", "--side": sideColour(side, desk.state.table.sides) });
 }
 
-export function caution(sentence) {
-  return html("p", { class: "caution" }, icon("warning"), sentence);
-}
-
 export function figures(rows) {
   const figure = ({ label, value }) =>
     html("li", {}, html("span", { class: "faint" }, `${label} `), html("b", {}, value));

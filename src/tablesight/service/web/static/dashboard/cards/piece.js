@@ -1,13 +1,14 @@
 // The selected piece: its figures, its move so far and its targets.
 
 import { badges } from "../../map/pieces.js";
+import { caution } from "../../ui/caution.js";
 import { button, html } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
 import { length, percent, toneOf, verdict } from "../../ui/verdicts.js";
 import { isMeasured } from "../desk.js";
 import { turnAction } from "../drags.js";
 import { offerList } from "../offers.js";
-import { caution, disputeButton, figures, heading, swatch } from "./parts.js";
+import { disputeButton, figures, heading, swatch } from "./parts.js";
 import { headline, howFar, sightOf } from "./target.js";
 
 const TURN_STEP = 15;

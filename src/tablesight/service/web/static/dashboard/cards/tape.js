@@ -1,9 +1,10 @@
 // The distance between two pieces or spots.
 
+import { caution } from "../../ui/caution.js";
 import { button, html } from "../../ui/dom.js";
 import { length } from "../../ui/verdicts.js";
 import { isSpot, tapeQuery } from "../desk.js";
-import { caution, disputeButton, heading, PROVISIONAL } from "./parts.js";
+import { disputeButton, heading, PROVISIONAL } from "./parts.js";
 
 export function tapeCard(desk) {
   const { ends, tool } = desk.choice;

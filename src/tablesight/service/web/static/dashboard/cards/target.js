@@ -1,11 +1,12 @@
 // The verdict on one target, with the roll and the players' last word.
 
+import { caution } from "../../ui/caution.js";
 import { button, html } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
 import { length, percent, toneOf, verdict } from "../../ui/verdicts.js";
 import { isMeasured } from "../desk.js";
 import { offerButtons, offerList } from "../offers.js";
-import { caution, disputeButton, heading, PROVISIONAL } from "./parts.js";
+import { disputeButton, heading, PROVISIONAL } from "./parts.js";
 
 const SIGHT = { clear: "Clear sight", cover: "Cover", blocked: "Sight blocked" };
 
