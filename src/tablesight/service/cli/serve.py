@@ -17,7 +17,9 @@ if TYPE_CHECKING:
 
 def _server_options(command: Callable[..., None]) -> Callable[..., None]:
     options = (
-        click.option("--source", help="A camera's number or name, a stream's URL, a video or a picture."),
+        click.option(
+            "--source", help="What to watch: a camera (by number or name), a URL, or a video or photo file."
+        ),
         click.option(
             "--port", type=click.IntRange(0, 65535), help="8642 by default, or the next if that is busy."
         ),
