@@ -3,10 +3,11 @@
 import { sendAction, sendOnce } from "../api/actions.js";
 import { get } from "../api/client.js";
 import { newestOnly } from "../api/newest.js";
+import { caution } from "../ui/caution.js";
 import { openDialog } from "../ui/dialog.js";
 import { button, fill, html } from "../ui/dom.js";
 import { complain } from "../ui/toast.js";
-import { caution, evidence, ruling, saveLink } from "./evidence.js";
+import { evidence, ruling, saveLink } from "./evidence.js";
 import { pickers } from "./pickers.js";
 import { settling } from "./settling.js";
 

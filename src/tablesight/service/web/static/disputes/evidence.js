@@ -1,13 +1,10 @@
 // The verdict in words, and the pictures behind it.
 
 import { address } from "../api/client.js";
+import { caution } from "../ui/caution.js";
 import { html } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
 import { toneOf, verdict } from "../ui/verdicts.js";
-
-export function caution(text) {
-  return html("p", { class: "caution" }, icon("warning"), text);
-}
 
 export function ruling(card) {
   return [

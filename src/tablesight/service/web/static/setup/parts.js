@@ -22,12 +22,16 @@ export function box(title, ...children) {
   return html("section", { class: "stack box" }, title && html("h3", {}, title), children);
 }
 
+export function stack(...children) {
+  return html("div", { class: "stack" }, children);
+}
+
 export function hint(...words) {
   return html("p", { class: "faint" }, words);
 }
 
 export function folded(title, ...children) {
-  return html("details", {}, html("summary", {}, title), html("div", { class: "stack" }, children));
+  return html("details", {}, html("summary", {}, title), stack(children));
 }
 
 export function go(view) {

@@ -4,7 +4,7 @@ import { get } from "../../api/client.js";
 import { button, html, region } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
 import { Frame } from "../frame.js";
-import { folded, hint, repeat } from "../parts.js";
+import { folded, hint, repeat, stack } from "../parts.js";
 import { fieldSet, pick, selector } from "./fields.js";
 
 const MOUNTINGS = [
@@ -41,7 +41,7 @@ export function tagControl(bench, fields, keys, mounting, name) {
   how.element.classList.add("whole");
   draw();
   return {
-    element: html("div", { class: "stack" }, how.element, which.element, where.element, shown, fixed),
+    element: stack(how.element, which.element, where.element, shown, fixed),
     read: () => ({ mounting: how.read(), keys: { ...which.read(), ...where.read(), ...place.read() } }),
   };
 }
@@ -80,5 +80,5 @@ function showing(bench, name, chosen) {
   const opener = button([icon("camera"), "Show a tag to the camera"], () => toggle(panel.hidden), {
     "aria-expanded": "false",
   });
-  return bench.state.camera && html("div", { class: "stack" }, opener, panel);
+  return bench.state.camera && stack(opener, panel);
 }

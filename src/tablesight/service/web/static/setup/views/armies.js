@@ -1,5 +1,6 @@
 // Step 3: the armies and the terrain.
 
+import { caution } from "../../ui/caution.js";
 import { button, html, region } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
 import { sideColour } from "../../ui/sides.js";
@@ -110,7 +111,7 @@ function totals({ keys, cost, problems }, count) {
   const size = count ? [counted(count, "unit"), cost !== null && counted(cost, "point")] : ["No units yet"];
   return [
     html("p", { class: "total" }, [...size, ...words.map(worded)].filter(Boolean).join(" · ")),
-    count > 0 && problems.map((problem) => html("p", { class: "caution" }, icon("warning"), problem)),
+    count > 0 && problems.map(caution),
   ];
 }
 

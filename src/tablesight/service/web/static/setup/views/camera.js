@@ -10,7 +10,7 @@ import { icon } from "../../ui/icons.js";
 import { complain } from "../../ui/toast.js";
 import { Corners } from "../corners.js";
 import { cameraHeightForm } from "../forms/settings.js";
-import { box, findingList, folded, hint, onward, page } from "../parts.js";
+import { box, findingList, folded, hint, onward, page, stack } from "../parts.js";
 
 const TIPS = [
   "Put it as high as you can over the middle of the table: on a tall tripod, a lamp arm or a shelf.",
@@ -93,13 +93,7 @@ export function cameraView(bench) {
       { class: "split" },
       box("Camera", choosing),
       html("div", { class: "picture" }, corners.element, blank),
-      html(
-        "div",
-        { class: "stack" },
-        aiming,
-        box(null, folded("Camera height (optional)", height.element)),
-        next,
-      ),
+      stack(aiming, box(null, folded("Camera height (optional)", height.element)), next),
     ),
   );
   return { element, update };

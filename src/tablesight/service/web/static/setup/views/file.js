@@ -8,7 +8,7 @@ import { complain } from "../../ui/toast.js";
 import { editEntry } from "../forms/entry.js";
 import { labelled, without } from "../forms/fields.js";
 import { cameraHeightForm, settingsForm } from "../forms/settings.js";
-import { box, form, hint, page, submitButton } from "../parts.js";
+import { box, form, hint, page, stack, submitButton } from "../parts.js";
 
 export function fileView(bench) {
   const { problem } = bench.table;
@@ -25,16 +25,7 @@ export function fileView(bench) {
       html("a", { class: "button", href: address("/editor/file"), download: true }, "Export the table file"),
       fileButton("Import one as a new table", ".toml,.txt", take),
     ),
-    html(
-      "div",
-      { class: "halves" },
-      html(
-        "div",
-        { class: "stack" },
-        rest.map((each) => each.element),
-      ),
-      text.element,
-    ),
+    html("div", { class: "halves" }, stack(rest.map((each) => each.element)), text.element),
   );
   return { element, update: () => [text, ...rest].map((each) => each.update()) };
 }

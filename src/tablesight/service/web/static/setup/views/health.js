@@ -5,7 +5,7 @@ import { chooseCamera } from "../../dashboard/cameras.js";
 import { button, html, region, svg } from "../../ui/dom.js";
 import { cameraHeightForm } from "../forms/settings.js";
 import { Frame } from "../frame.js";
-import { box, findingList, hint, lengthText, page, repeat } from "../parts.js";
+import { box, findingList, hint, lengthText, page, repeat, stack } from "../parts.js";
 import { tableMap } from "../table_map.js";
 
 const LOOK_MS = 2500;
@@ -54,7 +54,7 @@ export function healthView(bench) {
       "div",
       { class: "split" },
       html("div", { class: "stack picture" }, table.element, frame.element, legend),
-      html("div", { class: "stack" }, box("The view", list, cures), height && box(null, height.element)),
+      stack(box("The view", list, cures), height && box(null, height.element)),
     ),
   );
   return { element, update, leave: repeat(look, LOOK_MS) };

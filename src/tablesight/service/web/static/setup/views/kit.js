@@ -1,13 +1,13 @@
 // Step 4: printing the kit and laying the cards.
 
 import { address } from "../../api/client.js";
+import { caution } from "../../ui/caution.js";
 import { button, html, region, svg } from "../../ui/dom.js";
-import { icon } from "../../ui/icons.js";
 import { complain } from "../../ui/toast.js";
 import { verdict } from "../../ui/verdicts.js";
 import { selector } from "../forms/fields.js";
 import { Frame } from "../frame.js";
-import { box, counted, hint, onward, page } from "../parts.js";
+import { box, counted, hint, onward, page, stack } from "../parts.js";
 
 const PAPERS = [
   ["a4", "A4"],
@@ -51,9 +51,7 @@ export function kitView(bench) {
     html(
       "div",
       { class: "halves" },
-      html(
-        "div",
-        { class: "stack" },
+      stack(
         box(
           "Print",
           inside,
@@ -74,9 +72,7 @@ export function kitView(bench) {
           ),
         ),
       ),
-      html(
-        "div",
-        { class: "stack" },
+      stack(
         box("What the camera sees", frame.element, seen),
         onward(
           bench,
@@ -99,12 +95,7 @@ function contents(bench, tags) {
   return [
     html("p", {}, `One PDF: the table's cards, ${counted(tags, "named tag")}, a pointer and a template.`),
     small > 0 && [
-      html(
-        "p",
-        { class: "caution" },
-        icon("warning"),
-        `Your camera needs ${mm} mm tags, and ${small} of yours fall short.`,
-      ),
+      caution(`Your camera needs ${mm} mm tags, and ${small} of yours fall short.`),
       button(`Make them ${mm} mm`, enlarge),
     ],
   ];

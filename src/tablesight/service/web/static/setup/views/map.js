@@ -9,7 +9,7 @@ import { sideColour } from "../../ui/sides.js";
 import { complain } from "../../ui/toast.js";
 import { tick } from "../forms/fields.js";
 import { editPiece } from "../forms/piece.js";
-import { box, folded, hint, lengthText, page } from "../parts.js";
+import { box, folded, hint, lengthText, page, stack } from "../parts.js";
 import { Placing } from "../placing.js";
 import { tableMap } from "../table_map.js";
 
@@ -72,9 +72,7 @@ export function mapView(bench) {
       "div",
       { class: "split" },
       html("div", { class: "picture" }, table.element),
-      html(
-        "div",
-        { class: "stack" },
+      stack(
         box(null, tools),
         waitingBox,
         placedBox,

@@ -6,7 +6,7 @@ import { pathThrough } from "../../map/geometry.js";
 import { fill, html, svg } from "../../ui/dom.js";
 import { verdict } from "../../ui/verdicts.js";
 import { control } from "../forms/fields.js";
-import { box, form, hint, onward, page, submitButton } from "../parts.js";
+import { box, form, hint, onward, page, stack, submitButton } from "../parts.js";
 import { tableMap } from "../table_map.js";
 
 export function tapeView(bench) {
@@ -65,9 +65,7 @@ export function tapeView(bench) {
       "div",
       { class: "split" },
       html("div", { class: "picture" }, table.element),
-      html(
-        "div",
-        { class: "stack" },
+      stack(
         box(null, ask, checking, answer),
         bench.contents &&
           onward(bench, "tape", "map", "Last: terrain and places", () => bench.state.camera && !agreed),
