@@ -238,3 +238,10 @@ def test_the_odds_agree_with_counting(character, weapon, armour, charge_to):
             == pytest.approx(sum(r["success"] for r in first) / len(first))
         )
         assert f"{kills:.0%} for a wound" in target.aim.why
+
+
+def test_another_weapons_button_promises_the_charge_for_the_first_die_only():
+    game = Raid(ork("Ork", "K1", "kommando"), guard("Guard", "K6"))
+    game.walk("Ork", "K5")
+    labels = [offer.label for offer in game.aim("Ork", "Guard", "choppa").offers]
+    assert "Use slugga: 2 dice, the first on 4+" in labels

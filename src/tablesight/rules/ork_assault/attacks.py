@@ -240,9 +240,8 @@ def _other_weapons(field: Field, chosen: Verdict) -> list[Offer]:
             roll = _roll_for(field, unit)(
                 unit=unit.id, target=chosen.target.id, weapon=arms.name, sight=verdict.sight
             )
-            offers.append(
-                roll.offer(
-                    f"Use {arms.name}: {len(strike.dice) - arms.power} x {verdict.needs}+", strike.dice
-                )
-            )
+            count = len(strike.dice) - arms.power
+            # A charge helps only the first die.
+            times = "dice, the first on" if verdict.charge and count > 1 else "x"
+            offers.append(roll.offer(f"Use {arms.name}: {count} {times} {verdict.needs}+", strike.dice))
     return offers
