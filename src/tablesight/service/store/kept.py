@@ -36,7 +36,7 @@ def _merged(stored: Any, before: Any, after: Any, *, wins: bool) -> Any:
         return stored
     if stored in (None, before):
         return after
-    shelves = [{} if value is None else value for value in (stored, before, after)]
+    shelves: list[Any] = [{} if value is None else value for value in (stored, before, after)]
     if not all(map(_is_shelf, shelves)):
         return after if wins else stored
     kept, old, new = shelves
