@@ -69,7 +69,8 @@ def test_another_species_can_be_added_and_comes_back_in_the_file():
     ("text", "message"),
     [
         ("[operative]\nshoot = ", "can't be read"),
-        ("format = 2", "format 2"),
+        ("\ufeffformat = 2", "format 2"),
+        ("a." * 30 + "a = 1", "too many dots"),
         ("[operative]\nshot = 5", "Did you mean operative.shoot"),
         ("[operative]\nshoot = 5.5", "whole number"),
         ("[operative]\nmove = nan", "number of inches"),

@@ -22,7 +22,7 @@ def raid(**game):
     return started([red("A", [4, 10]), blue("B", [46, 30])], [objective([10, 10])], attacker="Red", **game)
 
 
-def test_players_roll_for_sides_again_on_a_tie_and_the_winner_chooses():
+def test_whoever_wins_the_roll_for_sides_picks_one():
     game = unstarted([red("A", [2, 10]), blue("B", [46, 10])], [objective([24, 18])])
     with pytest.raises(RefusedError, match="Nobody attacks yet"):
         next_turn(game)

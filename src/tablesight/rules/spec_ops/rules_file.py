@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 from tablesight.errors import BadInputError
+from tablesight.files import decode_text
 from tablesight.rules.spec_ops.figures import BOOK, LOST, default_text, defaults, flattened, is_length
 from tablesight.rules.spec_ops.injuries import INJURIES
 from tablesight.rules.spec_ops.keys import RAISABLE, slug
@@ -20,6 +21,8 @@ _RESULTS = {"injury": INJURIES, "missions": tuple(TITLES)}
 _LARGEST = 999
 _LONGEST_RESULT = 100
 _MAXIMUM = re.compile(rf"maximum\.([^.]{{1,100}})\.({'|'.join(RAISABLE)})")
+# tomllib's memory grows with the square of a dotted key's length.
+_DEEP_KEY = re.compile(r"\.(?:[^.,=\n]++\.){20}")
 _SIGNED = re.compile(r"to_hit\..*|reaction\.modifier")
 _AT_LEAST_ONE = re.compile(
     r"shots\..*|.*\.(wounds|each|overwatch|shed|die|support_one_in|hack_turns|an_advance)"
@@ -54,6 +57,9 @@ def written(corrections: tuple[tuple[str, Any], ...]) -> str:
 
 def corrections_in(text: str) -> dict[str, Any]:
     """The figures that differ from the defaults, or that are marked as confirmed by the book."""
+    text = decode_text(text, "The rules file")
+    if _DEEP_KEY.search(text):
+        raise BadInputError("The rules file has a name with too many dots in it. Mend that line.")
     try:
         document = tomllib.loads(re.sub("[\u201c\u201d]", '"', text))
     except (ValueError, RecursionError) as error:
