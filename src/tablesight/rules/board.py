@@ -20,7 +20,7 @@ class UnknownError(TablesightError):
     """Something that isn't there."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Board:
     table: Table
     standings: Mapping[str, Standing]

@@ -1,6 +1,7 @@
 """Each side's edge of the table: where it deploys, and who sits on its left."""
 
 import itertools
+from functools import lru_cache
 from statistics import fmean
 from typing import get_args
 
@@ -80,6 +81,8 @@ def zones(board: Board, only: str | None = None) -> list[Overlay]:
     return [Area("zone", shapely.box(*strips[edge]), side) for side, edge in edges if only in (None, side)]
 
 
+# Asked once for each unit's badge.
+@lru_cache(maxsize=2)
 def misplaced(board: Board) -> dict[str, str]:
     """What is surely wrong with each unit's deployment, by id."""
     edges, size, faults = edges_of(board), board.table.size, {}
