@@ -1,0 +1,155 @@
+"""What scripts and files may rely on, as lines that can be compared with a frozen copy.
+
+A line names one thing, with ` > ` before each step into it. An input that may be left out has a line
+ending in `optional`, so to begin requiring it is to remove a line.
+"""
+
+import json
+from contextlib import closing
+from pathlib import Path
+
+import click
+from click.testing import CliRunner
+
+from tablesight.rules.catalogue import rule_set, rule_set_names
+from tablesight.service.cli import tablesight
+from tablesight.service.tablefile import sections
+from tests.rules.boards import document, terrain, unit
+from tests.service.evening import Evening
+
+FROZEN = Path(__file__).parent / "frozen"
+
+_DUEL = document(
+    "ortus-novae",
+    [unit("A", "Red", [10, 10], die=8), unit("B", "Blue", [15, 10], die=6)],
+    [terrain("Wall", [30, 20])],
+)
+_QUESTIONS = (
+    *("/state", "/log", "/pieces/u1", "/pieces/u1/reach", "/pieces/u1/route?to=12,10", "/distance?a=u1&b=u2"),
+    *("/dispute?a=u1&b=u2", "/games", "/games/open", "/games/open/replay", "/games/open/log.json"),
+)
+
+
+def surfaces(folder):
+    """By the name of each one's frozen file."""
+    with closing(Evening(folder, _DUEL)) as table:
+        table.do("next-turn")
+        table.do("place", piece="u1", to=[11, 10])
+        return {
+            "commands": set(_commands()),
+            "openapi": set(_routes(table.get("/openapi.json"))),
+            "table-file": set(_table_file()),
+            "answers": set(_answers(table)),
+        }
+
+
+def frozen(name):
+    path = FROZEN / f"{name}.txt"
+    return set(path.read_text(encoding="utf-8").splitlines()) if path.exists() else set()
+
+
+def broken(then, now):
+    """What has gone, and what is newly required of a caller who used to do without it."""
+    required = (line.removesuffix(" > required") for line in now - then if line.endswith(" > required"))
+    demanded = [line for line in required if line not in then and line.rpartition(" > ")[0] in then]
+    gone = [
+        line for line in then - now if not (line.endswith(" > required") and line.rpartition(" > ")[0] in now)
+    ]
+    return sorted([*(f"gone: {line}" for line in gone), *(f"newly required: {line}" for line in demanded)])
+
+
+def _input(name, *, required):
+    return name, f"{name} > {'required' if required else 'optional'}"
+
+
+def _commands():
+    context = click.Context(tablesight)
+    for name in tablesight.list_commands(context):
+        yield name
+        for place, parameter in enumerate(tablesight.get_command(context, name).params, 1):
+            flags = parameter.opts + parameter.secondary_opts
+            for flag in (
+                flags if isinstance(parameter, click.Option) else [f"argument {place}, {parameter.name}"]
+            ):
+                yield from _input(f"{name} > {flag}", required=parameter.required)
+                yield from (f"{name} > {flag} > = {each}" for each in getattr(parameter.type, "choices", ()))
+
+
+def _routes(description):
+    schemas = description["components"]["schemas"]
+    for path, methods in description["paths"].items():
+        for method, operation in methods.items():
+            yield (route := f"{method.upper()} {path.removeprefix('/api')}")
+            for parameter in operation.get("parameters", ()):
+                name = f"{route} > {parameter['name']} in {parameter['in']}"
+                yield from _input(name, required=parameter["required"])
+                yield from _within(name, parameter["schema"], schemas)
+            for content in operation.get("requestBody", {}).get("content", {}).values():
+                yield from _within(route, content["schema"], schemas)
+
+
+def _table_file():
+    common = {
+        "top": sections.FileKeys,
+        "[table]": sections.TableKeys,
+        "[game]": sections.GameKeys,
+        "[camera]": sections.CameraKeys,
+        "[[anchor]]": sections.AnchorKeys,
+        "[[side]]": sections.SideKeys,
+        "[[unit]]": sections.UnitKeys,
+        "[[terrain]]": sections.TerrainKeys,
+    }
+    own = {
+        f"{name} {kind}": getattr(rule_set(name), f"{kind}_keys")
+        for name in rule_set_names()
+        for kind in ("game", "side", "unit", "terrain")
+    }
+    for name, model in (common | own).items():
+        yield name
+        schema = model.model_json_schema()
+        yield from _within(name, schema, schema.get("$defs", {}))
+
+
+def _within(name, schema, schemas):
+    if "$ref" in schema:
+        # Each is used once on a way down, since a schema may refer to itself.
+        others = dict(schemas)
+        yield from _within(name, others.pop(schema["$ref"].rpartition("/")[2], {}), others)
+    for inner in (*schema.get("anyOf", ()), *schema.get("oneOf", ()), *schema.get("prefixItems", ())):
+        yield from _within(name, inner, schemas)
+    if isinstance(schema.get("items"), dict):
+        yield from _within(name, schema["items"], schemas)
+    yield from (
+        f"{name} > = {each}" for each in schema.get("enum", [schema["const"]] if "const" in schema else ())
+    )
+    properties = dict(schema.get("properties", {}))
+    if "const" in properties.get("type", {}):
+        yield (name := f"{name} > type {properties.pop('type')['const']}")
+    for key, inner in properties.items():
+        yield from _input(f"{name} > {key}", required=key in schema.get("required", ()))
+        yield from _within(f"{name} > {key}", inner, schemas)
+
+
+def _answers(table):
+    """The OpenAPI document doesn't describe answers, so their keys are taken from a small game."""
+    for question in _QUESTIONS:
+        yield from _keys(f"GET {question.partition('?')[0]}", table.get(question))
+    for command, *arguments in (
+        ["measure", table.path],
+        ["army", table.path],
+        ["targets", table.path, "--from", "A"],
+        ["route", table.path, "--unit", "A", "--to", "12,10"],
+        ["games", "--data", table.folder],
+    ):
+        printed = CliRunner().invoke(tablesight, [command, *map(str, arguments), "--json"]).stdout
+        yield from _keys(f"{command} --json", json.loads(printed))
+
+
+def _keys(name, value):
+    for each in value if isinstance(value, list) else ():
+        yield from _keys(name, each)
+    for key, inner in value.items() if isinstance(value, dict) else ():
+        yield f"{name} > {key}"
+        # Which actions are offered is a matter of play, and their keys are in the OpenAPI document.
+        if key != "action":
+            yield from _keys(f"{name} > {key}", inner)
