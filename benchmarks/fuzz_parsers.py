@@ -18,6 +18,8 @@ from pathlib import Path
 from tablesight.calibration.lens_files import read_lens_file
 from tablesight.errors import BadInputError
 from tablesight.rules.measure.formula import MOST_DICE, parse_formula
+from tablesight.rules.spec_ops.figures import default_text
+from tablesight.rules.spec_ops.rules_file import corrections_in, written
 from tablesight.samples.demo import demo_table_paths
 from tablesight.service.archive.bundle import export_game
 from tablesight.service.store.database import Store
@@ -61,6 +63,10 @@ def roll(data: bytes) -> None:
 
 def table(data: bytes) -> None:
     json.dumps(parse_table(data, name="table.toml").document, allow_nan=False)
+
+
+def rules_file(data: bytes) -> None:
+    written(tuple(corrections_in(data.decode(errors="replace")).items()))
 
 
 def picture(data: bytes) -> None:
@@ -110,6 +116,7 @@ def main(percent: int = 100, seed: int = 1) -> int:
             ("Lens files", 10_000, one_of(list(SOUND.values()), rng), lens),
             ("Pictures", 10_000, one_of(pictures, rng), picture),
             ("Table files", 5_000, one_of(tables, rng), table),
+            ("Spec Ops rules files", 3_000, one_of([default_text()], rng), rules_file),
             ("Exported games", 1_000, lambda: spoilt(rng.choice(games), rng), game),
         ]
         print("| Reader | Inputs | Read | Refused | Faults | Slowest |\n|---|---|---|---|---|---|")

@@ -21,11 +21,12 @@ from pathlib import Path
 from PIL import Image
 
 from tablesight.files import MEGABYTE
+from tablesight.service.archive.bundle import LARGEST_TEXT, MOST_EVENTS, MOST_VALUES
 from tablesight.service.tablefile.sections import MOST_ENTRIES, MOST_OUTLINE_POINTS
 from tablesight.service.web.events import MOST_STREAMS
 from tests.hardening.child import ChildServer
 from tests.rules.boards import document, unit
-from tests.service.archive.bundles import packed
+from tests.service.archive.bundles import packed, unpacked
 from tests.service.evening import table_text
 
 CAP = 1000 * MEGABYTE
@@ -98,8 +99,11 @@ def star(points: int) -> list[dict]:
 
 
 def action(text: str) -> Case:
-    body = f'{{"id": "a", "version": 1, "action": {text}}}'
-    return lambda server: server.ask("POST", "/actions", body, {"Content-Type": "application/json"})
+    def case(server: ChildServer) -> Answer:
+        body = f'{{"id": "a", "version": {server.get("/state")["version"]}, "action": {text}}}'
+        return server.ask("POST", "/actions", body, {"Content-Type": "application/json"})
+
+    return case
 
 
 def roll(formula: str) -> Case:
@@ -111,12 +115,37 @@ def game(events: Callable[[], bytes]) -> Case:
     return lambda server: upload(server, "/games", packed({"game.json": about, "events.jsonl": events()}))
 
 
+def longest_game(server: ChildServer) -> Answer:
+    """One move over and over is imported, resumed and reported on."""
+    action('{"type": "next-turn"}')(server)
+    action('{"type": "place", "piece": "u1", "to": [12, 12]}')(server)
+    *first, last = unpacked(server.ask("GET", "/games/open/export")[1])["events.jsonl"].splitlines()
+    move = json.loads(last)
+    count = (
+        min(MOST_EVENTS, MOST_VALUES // sum(map(last.count, b",[{")), LARGEST_TEXT // (len(last) + 99)) - 10
+    )
+    moves = (
+        json.dumps(move | {"number": move["number"] + n}, separators=",:").encode() for n in range(count)
+    )
+    status, body = game(lambda: b"\n".join([*first, *moves]))(server)
+    for method, path in (("POST", "/games/2/resume"), ("GET", "/games/2/report")):
+        if status == 200:
+            status, body = server.ask(method, path)
+    return status, body
+
+
 def lens(data: bytes) -> Case:
     def case(server: ChildServer) -> Answer:
         server.ask("POST", "/editor/copy")
         return upload(server, "/editor/lens", data)
 
     return case
+
+
+def rules_file(server: ChildServer) -> Answer:
+    table(rules="spec-ops")(server)
+    keys = {"type": "edit-figures", "text": "a." * 24_000 + "a = 1"}
+    return action(json.dumps(keys))(server)
 
 
 def streams(server: ChildServer) -> Answer:
@@ -135,6 +164,7 @@ def cases() -> Iterator[tuple[str, Case, set[int]]]:
     yield "Past: a 3 MB table file", zeros("/table", 3), {413}
     yield "Past: a 2 GB game", zeros("/games", 2000), {413}
     yield "Past: 2 GB to no route", zeros("/nothing", 2000), {404, 413}
+    yield "Past: a 50 MB header", lambda s: s.ask("GET", "/state", None, {"X": "x" * 50 * MEGABYTE}), {413}
     yield "Past: 400 megapixels", lambda s: upload(s, "/photo", picture("PNG", 20_000, 20_000, "1")), {400}
     yield "Past: one unit too many", table(crowd(MOST_ENTRIES + 1)), {400}
     yield "Past: one outline point too many", table(terrain=star(MOST_OUTLINE_POINTS + 1)), {400}
@@ -147,6 +177,7 @@ def cases() -> Iterator[tuple[str, Case, set[int]]]:
     yield "Past: a lens file of 900,000 numbers", lens(b"camera_matrix: [" + b"1," * 900_000 + b"]"), {400}
     yield "Past: a game that unpacks to 300 MB", game(lambda: bytes(300 * MEGABYTE)), {400}
     yield "Past: a game 500,000 deep", game(lambda: b"[" * 500_000), {400}
+    yield "Past: a rules file 24,000 deep", rules_file, {400}
     yield "Past: one stream too many", streams, {503}
     yield "Past: NaN", table(size=[math.nan, 36]), {400}
     yield "Past: infinity", table(size=[math.inf, 36]), {400}
@@ -155,6 +186,8 @@ def cases() -> Iterator[tuple[str, Case, set[int]]]:
     # There is no table in these pictures, which takes a whole search to find out.
     yield "Within: a 64 megapixel photo", largest_photo, {422}
     yield "Within: six of them at once", photos_at_once, {422}
+    yield "Within: a 12 megapixel photo", lambda s: upload(s, "/photo", picture("JPEG", 4000, 3000)), {422}
+    yield "Within: the longest game", longest_game, {200}
     yield "Within: 100d10", roll("100d10"), {200}
     yield (
         "Within: most units, and a tap",
@@ -167,17 +200,10 @@ def cases() -> Iterator[tuple[str, Case, set[int]]]:
             table(terrain=star(MOST_OUTLINE_POINTS), then=f"/pieces/u1{question}"),
             {200},
         )
-    for rules in ("ork-assault",):
-        yield (
-            f"Within: a vast table, {rules}",
-            table(rules=rules, size=[1e5, 1e5], then="/pieces/u1/route?to=9e4,9e4"),
-            {200, 400},
-        )
-        yield (
-            f"Within: tiny squares, {rules}",
-            table(rules=rules, square=0.001, then="/pieces/u1/route?to=40,30"),
-            {200, 400},
-        )
+    for rules in ("measure", "spec-ops", "ork-assault"):
+        vast = table(rules=rules, size=[1e5, 1e5], then="/pieces/u1/route?to=100,100")
+        yield f"Within: a vast table, {rules}", vast, {200}
+    yield "Within: tiny squares", table(rules="ork-assault", square=0.001, then="/pieces/u1"), {200}
 
 
 def processor_time(pid: int) -> float:

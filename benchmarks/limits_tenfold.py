@@ -1,4 +1,4 @@
-"""A usual game beside one ten times its size, in processor time, so that a busy machine matters little.
+"""A usual game beside one ten times its size, in processor time.
 
 Run from the checkout, on Linux or macOS: python -m benchmarks.limits_tenfold [crowd|events|games]...
 """
@@ -45,18 +45,19 @@ def command(*arguments: object) -> None:
 
 
 def crowd(table: Evening, times: int) -> Figures:
-    """40 units and 20 pieces of terrain. Ten times as many get ten times the area."""
-    size = [round(side * times**0.5) for side in (60, 44)]
-    _, standings = scatter(size, np.random.default_rng(1), units=40 * times, terrain=20 * times)
-    pieces = [
-        listing(s) | {"tag": None, "at": list(s.place.xy), "facing": s.place.facing, "at_error": 0.03}
-        for s in standings
-    ]
-    pieces = [{key: value for key, value in piece.items() if value is not None} for piece in pieces]
-    sample = {f"u{n + 1}": standings[n].place for n in range(0, 40 * times, 8 * times)}
+    """40 units and 20 pieces of terrain on 60 x 44 in. Ten times as many get ten such tables in two rows."""
+    corners = [(60 * (n // 2), 44 * (n % 2)) for n in range(times)]
+    size = [corners[-1][0] + 60, corners[-1][1] + 44]
+    units, terrain = [], []
+    for number, corner in enumerate(corners):
+        for each in scatter((60, 44), np.random.default_rng(number), units=40, terrain=20)[1]:
+            piece = listing(each) | {"name": f"{each.piece.name}, {number}", "facing": each.place.facing}
+            piece |= {"at": np.add(each.place.xy, corner).tolist(), "at_error": 0.03}
+            del piece["tag"]
+            (units if each.piece.kind == "unit" else terrain).append(piece)
+    sample = {f"u{n + 1}": units[n]["at"] for n in range(0, len(units), len(units) // 5)}
     for rules, keys in KEYS.items():
-        units = [piece | keys for piece in pieces[: 40 * times]]
-        table.write(document(rules, units, pieces[40 * times :], size=size))
+        table.write(document(rules, [piece | keys for piece in units], terrain, size=size))
         yield f"`{rules}`: open the table", cost(table.restart) + cost(table.get, "/state")
         table.do("next-turn")
         for what, path in (("nearest 12 targets", "?limit=12"), ("every target", ""), ("reach", "/reach")):
@@ -64,9 +65,7 @@ def crowd(table: Evening, times: int) -> Figures:
                 f"`{rules}`: {what}",
                 statistics.median(cost(table.get, f"/pieces/{u}{path}") for u in sample),
             )
-        moves = [
-            cost(table.do, "place", piece=u, to=list(at.table_from_piece((3, 0)))) for u, at in sample.items()
-        ]
+        moves = [cost(table.do, "place", piece=u, to=[x + 2, y + 2]) for u, (x, y) in sample.items()]
         yield f"`{rules}`: a move", statistics.median(moves)
     yield "`measure --json`, every pair", cost(command, "measure", table.path, "--json")
     yield "The editor", cost(ask, table, "/editor/copy", "POST")

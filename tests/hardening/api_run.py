@@ -107,7 +107,8 @@ class ApiRun(logging.Handler):
         hints.update(dict.fromkeys(_PIECE_KEYS, ids), version=[state.get("version") or 0])
         hints["before"] = hints["entry"] = [entry["number"] for entry in state.get("log", ())]
         hints["token"] = [e["picture"].rpartition("/")[2] for e in state.get("log", ()) if e["picture"]]
-        hints["keys"] = hints["table"] = [self._inventor.spoilt(self._rng.choice(self._entries))]
+        hints["keys"] = [self._inventor.spoilt(self._rng.choice(self._entries))]
+        hints["table"] = [self._inventor.spoilt({"size": [48, 36]})]
         if path.startswith("/editor") and method != "GET":
             hints["revision"] = list(_values("revision", self._send("GET", "/editor").json))
         if path == "/editor/bring":

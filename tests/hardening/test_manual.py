@@ -1,0 +1,66 @@
+"""The limits and the formats' versions that the manual states are those that the code keeps."""
+
+import re
+from pathlib import Path
+
+from tablesight.calibration import lens_files
+from tablesight.files import MEGABYTE
+from tablesight.rules.measure import formula
+from tablesight.rules.ork_assault.grid import MOST_SQUARES
+from tablesight.rules.spec_ops import rules_file
+from tablesight.service.archive import bundle, logs
+from tablesight.service.disputes.stills import STILL_FORMAT
+from tablesight.service.live.photos import PHOTO_FORMAT
+from tablesight.service.store.connection import bundled_migrations
+from tablesight.service.store.events import GAME_FORMAT
+from tablesight.service.tablefile import reading, sections
+from tablesight.service.web import events, limits
+from tablesight.service.web.setup_routes import LARGEST_PHOTO
+from tablesight.tabletop.lengths import LONGEST
+from tablesight.vision import pictures
+
+
+def stated(page, rows):
+    """The first number in the second column of each row that starts so."""
+    text = (Path(__file__).parents[2] / "docs" / page).read_text(encoding="utf-8")
+    found = {row: re.search(rf"^\| {row}[^|]*\| ([\d,]+)", text, re.MULTILINE) for row in rows}
+    return {row: match and int(match[1].replace(",", "")) for row, match in found.items()}
+
+
+def test_limits():
+    kept = {
+        "A picture's pixels": pictures.MOST_PIXELS // 1_000_000,
+        "A picture on disk": pictures.LARGEST_FILE // MEGABYTE,
+        "An uploaded photo": LARGEST_PHOTO // MEGABYTE,
+        "A table file": reading.LARGEST_FILE // MEGABYTE,
+        "A lens file": lens_files.LARGEST_FILE // MEGABYTE,
+        "An exported game": bundle.LARGEST_BUNDLE // MEGABYTE,
+        "Events in an import": bundle.MOST_EVENTS,
+        "Pictures in an import": bundle.MOST_PICTURES,
+        "Units, terrain": sections.MOST_ENTRIES,
+        "Points of an outline": sections.MOST_OUTLINE_POINTS,
+        "Floors": sections.MOST_FLOORS,
+        "A name": sections.LONGEST_NAME,
+        "A length": LONGEST,
+        "Dice in a roll": formula.MOST_DICE,
+        "A roll's highest total": formula.LARGEST,
+        "An Ork Assault grid": MOST_SQUARES,
+        "Nesting": limits.DEEPEST_JSON,
+        "Open event streams": events.MOST_STREAMS,
+        "Requests from one device": limits.MOST_REQUESTS,
+    }
+    assert stated("limits.md", kept) == kept
+
+
+def test_formats():
+    kept = {
+        "Table file": sections.FORMAT,
+        "Data folder": len(bundled_migrations()),
+        "Saved game": GAME_FORMAT,
+        "Exported game": GAME_FORMAT,
+        "Exported log": logs.LOG_FORMAT,
+        "A moment's photograph": STILL_FORMAT,
+        "The latest photo": PHOTO_FORMAT,
+        "Spec Ops rules file": rules_file.FORMAT,
+    }
+    assert stated("promises.md", kept) == kept
