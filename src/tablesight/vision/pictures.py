@@ -33,7 +33,7 @@ _FOCAL_RANGE = (8, 400)  # millimetres; cameras write 0 for "unknown"
 # Pillow warns of odd EXIF, which is harmless, and of sizes that are refused here anyway.
 warnings.filterwarnings("ignore", module=r"PIL\.")
 # With smaller blocks, Linux would keep a freed photo's memory for each thread that has decoded one.
-Image.core.set_block_size(2**28)
+Image.core.set_block_size(2**28)  # type: ignore[attr-defined]
 
 
 @dataclass(frozen=True, eq=False)
