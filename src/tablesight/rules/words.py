@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import SupportsFloat
 
 _TO_AN_INCH = {"in": 1.0, "cm": 2.54}
 # Every sentence of every rule set has lengths in it, so the unit is in force and isn't passed along.
@@ -39,6 +40,12 @@ def measured(length: float, error: float) -> str:
 def figure(length: float) -> str:
     """A length from the rules, which is usually whole."""
     return f"{round(shown(length), 2):g} {_units.get()}"
+
+
+def percent(chance: SupportsFloat) -> str:
+    """Odds never round to a certainty."""
+    share = float(chance)
+    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
 def listed(names: Sequence[str]) -> str:

@@ -60,15 +60,17 @@ def find_footing(piece: Piece, ray: TagRay, terrain: Sequence[Standing], unseen:
         )
         return Footing(widened(place, max(slop, 2.6 * looks.z_spread)), warning, rivals if slop else ())
     if len(rivals) > 1:
-        heights = " or ".join(f"{rival.z:.3g} in" for rival in rivals)
-        warning = (
-            f"{piece.name} could be standing {heights} above the table. "
-            "Its error covers each; say which it is."
-        )
-        return Footing(widened(place, slop), warning, rivals)
+        return Footing(widened(place, slop), which_floor(piece, rivals), rivals)
     if looks.tilt:
         return Footing(place, f"The tag of {piece.name} isn't level, so its error is wider. Set it flat.")
     return Footing(place)
+
+
+def which_floor(piece: Piece, rivals: Sequence[Place]) -> str:
+    heights = " or ".join(f"{rival.z:.3g} in" for rival in rivals)
+    return (
+        f"{piece.name} could be standing {heights} above the table. Its error covers each; say which it is."
+    )
 
 
 def _surfaces(piece: Piece, ray: TagRay, terrain: Sequence[Standing]) -> dict[float, float]:

@@ -24,7 +24,7 @@ from tablesight.rules.ork_assault.tally import Tally
 from tablesight.rules.ork_assault.verdicts import Verdict, appraise
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
-from tablesight.rules.words import listed
+from tablesight.rules.words import listed, percent
 from tablesight.tabletop.distance import Gap
 from tablesight.tabletop.sight import Sight
 
@@ -190,7 +190,9 @@ def _reasons(strike: Strike) -> list[str]:
         return [*reasons, f"it would take {verdict.needs}+, so it can't wound"]
     if strike.attacks > 1:
         first = "the first " if verdict.charge else ""
-        reasons.append(f"{strike.attacks} dice, {first}on {verdict.needs}+: {strike.chance:.0%} for a wound")
+        reasons.append(
+            f"{strike.attacks} dice, {first}on {verdict.needs}+: {percent(strike.chance)} for a wound"
+        )
     else:
         reasons.append(f"wounds on {verdict.needs}+{', unless the power fails' if arms.power else ''}")
     if strike.caught[1:]:

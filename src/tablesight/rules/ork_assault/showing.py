@@ -47,9 +47,9 @@ def _grid(grid: Grid) -> Iterator[Overlay]:
     for row in range(grid.rows + 1):
         yield Line("grid", [on_table((0, row)), on_table((grid.columns, row))])
     for column in range(grid.columns):
-        yield Line("label", [on_table((column + 0.5, -0.3))], str(column + 1))
+        yield Line("label", [on_table((column + 0.5, 0.2))], str(column + 1))
     for row in range(grid.rows):
-        yield Line("label", [on_table((-0.3, row + 0.5))], row_name(row))
+        yield Line("label", [on_table((0.2, row + 0.6))], row_name(row))
 
 
 def _lines(grid: Grid, style: str, parts: Iterable[Part]) -> list[Overlay]:

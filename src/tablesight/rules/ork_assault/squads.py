@@ -147,7 +147,8 @@ class GretchinAttack(_Order):
                 killers |= {victim.id: unit.id for victim in tally.hurt if not tally.is_alive(victim)}
                 field = field_of(field.board.after(tally.effects))
         luck = [roll for part in parts for roll in part.details["luck"]]
-        working = f"{sum(roll['success'] for roll in luck)} of {len(luck)} rolls wound"
+        sums = "; ".join(f"{field.board.piece(part.pieces[0]).name}: {part.details['sum']}" for part in parts)
+        working = f"{sum(roll['success'] for roll in luck)} of {len(luck)} rolls wound ({sums})"
         details = {"sum": working, "luck": luck, "killers": killers}
         pieces = tuple(dict.fromkeys(id_ for part in parts for id_ in part.pieces))
         return Outcome("attack", effects, " ".join(str(part.text) for part in parts), pieces, details)

@@ -14,7 +14,7 @@ from tablesight.rules.ortus_novae.odds import chance_to_hit
 from tablesight.rules.ortus_novae.steps import Step
 from tablesight.rules.ortus_novae.template import RADIUS, touched
 from tablesight.rules.ortus_novae.units import Figures
-from tablesight.rules.words import figure, listed
+from tablesight.rules.words import figure, listed, percent
 from tablesight.tabletop.distance import gap, spot, within
 from tablesight.tabletop.pieces import Piece, Standing
 from tablesight.tabletop.places import Place
@@ -118,5 +118,5 @@ def _remarks(board: Board, shot: Shot) -> list[str]:
         remarks.append(f"a miss strays to {listed([board.piece(id_).name for id_ in contest.step.among])}")
     if contest and any(hand.may_reroll for hand in contest.hands):
         plain = chance_to_hit(*(replace(hand, may_reroll=False) for hand in contest.hands))
-        remarks.append(f"the odds count on the Aesinjur's re-roll, and are {float(plain):.0%} without")
+        remarks.append(f"the odds count on the Aesinjur's re-roll, and are {percent(plain)} without")
     return remarks

@@ -16,7 +16,7 @@ from tablesight.rules.movement import Move, Movement, OpenMovement
 from tablesight.rules.ortus_novae import units
 from tablesight.rules.ortus_novae.turn import Turn, go_of
 from tablesight.rules.ortus_novae.units import Figures
-from tablesight.rules.words import figure
+from tablesight.rules.words import figure, inches
 from tablesight.tabletop.distance import within
 from tablesight.tabletop.pieces import SAME, Standing
 from tablesight.tabletop.places import Place, bound_on
@@ -85,7 +85,8 @@ class _Driving:
         if self.least and move.legal is not False:
             enough = within(self.least, move.error, _length(move))
             if enough == "out":
-                return replace(move, legal=False, fault=f"short of its {figure(self.least)}")
+                short = f"but it covers {inches(_length(move))}, short of its {figure(self.least)}"
+                return replace(move, legal=False, fault=short)
             if enough == "close":
                 return replace(move, legal=None)
         return move

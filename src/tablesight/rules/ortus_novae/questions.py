@@ -14,6 +14,7 @@ from tablesight.rules.ortus_novae.contest import (
 from tablesight.rules.ortus_novae.keys import spelt
 from tablesight.rules.ortus_novae.rerolls import LetStand, Reroll
 from tablesight.rules.ortus_novae.steps import CONTESTS, Step, Throw, heirs, pending
+from tablesight.rules.words import percent
 
 
 def questions(board: Board) -> list[Prompt]:
@@ -33,7 +34,7 @@ def _reroll_question(board: Board, throw: Throw) -> Prompt:
     )
     offers = {}
     for index, chance in useful_rerolls(board, throw).items():
-        label = f"Re-roll the d{hand.sides[index]}'s {values[index]} ({float(chance):.0%})"
+        label = f"Re-roll the d{hand.sides[index]}'s {values[index]} ({percent(chance)})"
         offers[label] = Reroll(side=side, die=index).offer(label, [Die("Re-roll", hand.sides[index])])
     text = f"{throw.opening} and {'hits' if throw.hit else 'misses'}. Will {side} use this turn's re-roll?"
     return Prompt("reroll", text, throw.losing_unit, [*offers.values(), LetStand().offer("Let it stand")])
@@ -54,7 +55,7 @@ def _question(board: Board, step: Step) -> Prompt:
     else:
         contest, stray = Contest.of(board, step), step.kind == "stray"
         what = f"The shot strays to {target.name}" if stray else f"The blast catches {target.name}"
-        text = doubt if step.doubts else f"{what}: {float(contest.chance):.0%} to hit."
+        text = doubt if step.doubts else f"{what}: {percent(contest.chance)} to hit."
         no = "Leave it out" if stray else "It isn't touched"
         offers = [
             FollowOn(**ends).offer("It does: roll" if step.doubts else "Roll", contest.dice),
@@ -71,7 +72,7 @@ def _leaps(board: Board, step: Step) -> Iterator[Offer]:
         name, contest = board.piece(id_).name, Contest.of(board, Step("leap", step.unit, id_))
         leap = Leap(unit=step.unit, target=step.target, to=id_)
         doubt = ", too close to call" * (id_ in step.doubts)
-        yield leap.offer(f"Leap to {name} ({float(contest.chance):.0%}{doubt})", contest.dice)
+        yield leap.offer(f"Leap to {name} ({percent(contest.chance)}{doubt})", contest.dice)
         for result, word in (("hit", "hit"), ("miss", "missed")):
             yield leap.model_copy(update={"result": result}).offer(
                 f"It {word} {name}", group="Say hit or miss"

@@ -24,7 +24,7 @@ from tablesight.rules.spec_ops.rolls import chance_of, luck, shown, two_dice
 from tablesight.rules.spec_ops.shooting import shot_offer
 from tablesight.rules.spec_ops.shots import aim_shot
 from tablesight.rules.spec_ops.telling import Telling
-from tablesight.rules.words import inches, listed
+from tablesight.rules.words import inches, listed, percent
 from tablesight.tabletop.pieces import Piece
 
 _DICE = two_dice("Reaction")
@@ -149,7 +149,7 @@ def _react_or_not(board: Board, reaction: Reaction) -> Prompt:
         text, offers = f"{text}, and is on overwatch.", [React().offer("React")]
     else:
         needed = _needed(board, enemy)
-        text += f", and can react on {max(needed, 2)}+ ({float(chance_of(needed)):.0%})."
+        text += f", and can react on {max(needed, 2)}+ ({percent(chance_of(needed))})."
         modifier = Ask("modifier", "Modifier to the roll", "number", default=0)
         offers = [
             React().offer("Try to react", _DICE),
@@ -173,7 +173,7 @@ def _duck_or_shot(board: Board, reaction: Reaction) -> Prompt:
         text, offers = f"{text}In the shade it is out of sight.", [Duck().offer("Duck out of sight")]
     shots = [aim_shot(board, enemy, mover, weapon) for weapon in Operative.of(board, enemy.piece).weapons]
     offers += [
-        shot_offer(shot, f"Fire {shot.weapon.name} ({float(shot.chance):.0%})")
+        shot_offer(shot, f"Fire {shot.weapon.name} ({percent(shot.chance)})")
         for shot in shots
         if shot.legal is not False
     ]

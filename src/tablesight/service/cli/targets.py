@@ -6,7 +6,7 @@ import click
 
 from tablesight.rules.aiming import Target
 from tablesight.rules.catalogue import rule_set
-from tablesight.rules.words import lengths_in, measured
+from tablesight.rules.words import lengths_in, measured, percent
 from tablesight.service.answers import target_json
 from tablesight.service.cli.inputs import load
 from tablesight.service.cli.output import json_option, print_json, print_table, print_warnings
@@ -39,5 +39,5 @@ def targets(table: Path, picture: Path | None, name: str, weapon: str | None, as
 def _row(target: Target) -> list[str]:
     aim = target.aim
     distance = measured(aim.gap.distance, aim.gap.error)
-    odds = "" if target.chance is None else f"{target.chance:.0%}"
+    odds = "" if target.chance is None else percent(target.chance)
     return [aim.target.name, distance, LEGAL_WORDS[target.legal], aim.sight, odds, aim.why]

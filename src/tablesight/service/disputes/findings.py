@@ -6,7 +6,7 @@ from typing import Literal
 
 from tablesight.rules.aiming import Aim
 from tablesight.rules.movement import Move
-from tablesight.rules.words import figure, inches, listed, measured
+from tablesight.rules.words import figure, inches, listed, measured, percent
 from tablesight.tabletop.distance import Gap, within
 from tablesight.tabletop.pieces import SAME
 
@@ -96,7 +96,7 @@ def sight_of(aim: Aim) -> Finding:
     elif seen.verdict == "cover" and not 0.005 < seen.hidden < 0.995:
         detail = f"It has cover from {names or 'its surroundings'}."
     else:
-        share = "All" if seen.verdict == "blocked" else f"{seen.hidden:.0%}"
+        share = "All" if seen.verdict == "blocked" else percent(seen.hidden)
         detail = f"{share} of it is behind {names or 'something'}."
     if aim.ruled_sight:
         detail += f" The players have called it {_SIGHT[aim.ruled_sight]}."

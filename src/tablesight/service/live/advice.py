@@ -20,6 +20,7 @@ from tablesight.service.live.requests import (
 from tablesight.service.live.scene import SAME_FLOOR, Scene, Whereabouts
 from tablesight.service.live.tools import template_on
 from tablesight.tabletop.pieces import Piece, Standing
+from tablesight.vision.footing import which_floor
 
 
 def prompts(scene: Scene) -> list[Prompt]:
@@ -105,10 +106,14 @@ def note(scene: Scene, piece: Piece) -> str | None:
 
 def warnings(scene: Scene) -> list[str]:
     lost = [piece.name for piece in scene.board.missing if piece.kind == "terrain"]
+    # The page asks which floor a unit is on, so it needn't warn of that too.
+    doubts = scene.snapshot.alternatives
+    asked = {which_floor(u.piece, doubts[u.piece.id]) for u in scene.board.units if u.piece.id in doubts}
+    seen = [warning for warning in scene.snapshot.warnings if warning not in asked]
     if not lost:
-        return list(scene.snapshot.warnings)
+        return seen
     cure = "Show its tag, place it on the map or take it off the list."
-    return [*scene.snapshot.warnings, f"No line of sight is certain, with {listed(lost)} not found. {cure}"]
+    return [*seen, f"No line of sight is certain, with {listed(lost)} not found. {cure}"]
 
 
 def overlays(scene: Scene) -> Iterator[Overlay]:

@@ -13,7 +13,7 @@ import { Picking } from "./picking.js";
  */
 const NOTHING = { piece: null, target: null, weapon: null, ends: [], tool: null };
 const NEAREST = 12;
-const NO_ANSWERS = { details: null, reach: null, gap: null };
+const NO_ANSWERS = { details: null, reach: null, gap: null, refusal: null };
 
 export function isSpot(end) {
   return !end.piece || Boolean(end.exact);
@@ -98,7 +98,7 @@ export class Desk {
     const { piece, weapon } = this.choice;
     this.choice = { ...NOTHING, ...choice };
     const same = piece === this.choice.piece && weapon === this.choice.weapon;
-    this.answers = same ? { ...this.answers, gap: null } : NO_ANSWERS;
+    this.answers = same ? { ...this.answers, gap: null, refusal: null } : NO_ANSWERS;
     this.#question += 1;
     this.adjust({});
   }
@@ -145,6 +145,9 @@ export class Desk {
     const { weapon, ends, target } = this.choice;
     const piece = this.selected;
     const path = piece && `/pieces/${encodeURIComponent(piece.id)}`;
+    // Where pre-measuring is off, a move's reach would give a range away until the model is picked up.
+    const mayMeasure =
+      this.state.table?.premeasure || !this.state.turn || piece?.status === "lifted" || piece?.move;
     const take = async (name, request) => {
       const answer = await request;
       if (question !== this.#question) return;
@@ -161,14 +164,17 @@ export class Desk {
     const results = await Promise.allSettled([
       takeDetails(),
       take("gap", ends.length === 2 ? get("/distance", tapeQuery(ends)) : null),
-      take("reach", piece?.place && piece.kind === "unit" && !target ? get(`${path}/reach`) : null),
+      take(
+        "reach",
+        piece?.place && piece.kind === "unit" && !target && mayMeasure ? get(`${path}/reach`) : null,
+      ),
     ]);
     const failure = results.find((result) => result.status === "rejected");
     if (!failure || question !== this.#question) return;
     // An old verdict must not pass for a new one.
-    this.answers = NO_ANSWERS;
+    this.answers = { ...NO_ANSWERS, refusal: failure.reason.message };
     this.#changed();
-    complain(failure.reason);
+    if (piece) complain(failure.reason);
   }
 }
 

@@ -31,6 +31,7 @@ function draw() {
   part("welcome").hidden = Boolean(state.table);
   part("dashboard").hidden = !state.table;
   if (state.table) {
+    part("dashboard").classList.toggle("picking", Boolean(desk.picking));
     drawBar(state);
     drawBoard(desk, map);
     drawPanel();

@@ -46,7 +46,7 @@ export function makePanel(desk, panel) {
     const facts =
       card === rosterCard
         ? [roster, state.status, state.turn, !state.camera, state.headline]
-        : [choice, piece, { ...details, version: 0 }, gap, desk.picking, state.table.units];
+        : [choice, piece, { ...details, version: 0 }, gap, answers.refusal, desk.picking, state.table.units];
     drawCard(facts, () => card(desk));
     drawQuestions([state.prompts, state.template], () => questions(desk));
     drawWarnings(state.warnings, () => warnings(state));

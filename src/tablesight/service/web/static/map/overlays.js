@@ -10,8 +10,15 @@ export function longestLeg(points) {
   return index < 0 ? { index: 0, at: points[0] } : { index, at: midpoint(points[index], points[index + 1]) };
 }
 
+/** An area's highest point on a curve, since a corner that the table's edge made is shared by every ring. */
 function labelSpot({ points, rings }) {
-  return points ? longestLeg(points).at : rings[0].reduce((a, b) => (b[1] > a[1] ? b : a));
+  if (points) return longestLeg(points).at;
+  const [ring] = rings;
+  const level = (a, b) => a[0] === b[0] || a[1] === b[1];
+  const curved = ring.filter(
+    (at, index) => !level(at, ring.at(index - 1)) && !level(at, ring[(index + 1) % ring.length]),
+  );
+  return (curved.length ? curved : ring).reduce((a, b) => (b[1] > a[1] ? b : a));
 }
 
 export function drawOverlays(overlays) {

@@ -6,7 +6,7 @@ import { chooseCamera } from "../cameras.js";
 import { figures, swatch } from "./parts.js";
 
 const STATUS = {
-  provisional: "covered",
+  provisional: "last seen",
   lifted: "picked up",
   ghost: "elsewhere",
   missing: "not found",
@@ -46,7 +46,7 @@ export function rosterCard(desk) {
 }
 
 function wantsCamera({ camera, pieces }) {
-  return !camera && pieces.some((piece) => piece.status === "missing");
+  return !camera && pieces.some((piece) => ["missing", "provisional"].includes(piece.status));
 }
 
 function group(desk, title, pieces, side) {

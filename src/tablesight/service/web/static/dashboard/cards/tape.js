@@ -8,7 +8,8 @@ import { disputeButton, heading, PROVISIONAL } from "./parts.js";
 
 export function tapeCard(desk) {
   const { ends, tool } = desk.choice;
-  const { gap } = desk.answers;
+  const { gap, refusal } = desk.answers;
+  if (refusal && !gap) return [heading(desk, html("h2", {}, "Tape")), caution(refusal)];
   const ask = ["Tap the first spot.", tool ? "Tap the second spot." : "Tap another spot or a piece."][
     ends.length
   ];
