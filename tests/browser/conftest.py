@@ -91,6 +91,14 @@ def serve(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Callable[..., Se
 
 
 @pytest.fixture
+def bare(tmp_path: Path) -> Iterator[Server]:
+    """With an empty data folder and no table."""
+    server = Server(["serve"], tmp_path / "data")
+    yield server
+    server.stop()
+
+
+@pytest.fixture
 def demo(serve: Callable[..., Server]) -> Iterator[Server]:
     server = serve("demo")
     server.send("PUT", "/demo", {})

@@ -25,8 +25,8 @@ tag_height = 1.01
 """
 
 
-def test_the_editor_traces_a_ruin_and_sets_units_on_its_floor_and_in_contact(serve, join, tmp_path):
-    new = Newcomer(join(serve("serve")), False, tmp_path)
+def test_the_editor_traces_a_ruin_and_sets_units_on_its_floor_and_in_contact(bare, join, tmp_path):
+    new = Newcomer(join(bare), False, tmp_path)
     page = new.page
     mine = tmp_path / "club.toml"
     mine.write_text(_CLUB, encoding="utf-8")
@@ -87,8 +87,8 @@ def test_the_editor_traces_a_ruin_and_sets_units_on_its_floor_and_in_contact(ser
     assert mine.read_text(encoding="utf-8") == _CLUB
 
 
-def test_armies_are_copied_saved_and_loaded_and_a_mistake_loses_nothing(serve, browser, tmp_path):
-    server = serve("serve")
+def test_armies_are_copied_saved_and_loaded_and_a_mistake_loses_nothing(bare, browser, tmp_path):
+    server = bare
     server.send("PUT", "/source", {"source": None})
     table = {"size": [30, 22], "units": "cm"}
     server.send("POST", "/editor/tables", {"name": "Metric", "rules": "measure", "table": table})
@@ -126,8 +126,8 @@ def test_armies_are_copied_saved_and_loaded_and_a_mistake_loses_nothing(serve, b
         assert "premeasure = false" in new.exported()
 
 
-def test_each_games_forms_give_back_what_they_were_given(serve, join, tmp_path):
-    server = serve("serve")
+def test_each_games_forms_give_back_what_they_were_given(bare, join, tmp_path):
+    server = bare
     server.send("PUT", "/source", {"source": None})
     new = Newcomer(join(server), False, tmp_path)
     for path in demo_table_paths().values():

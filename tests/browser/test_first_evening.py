@@ -1,23 +1,14 @@
 import math
-from collections.abc import Iterator
 
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.newcomer import SIZE, Newcomer
-from tests.browser.server import Server
-
-
-@pytest.fixture
-def empty(tmp_path) -> Iterator[Server]:
-    server = Server(["serve"], tmp_path / "data")
-    yield server
-    server.stop()
 
 
 @pytest.mark.parametrize("phone", [False, True], ids=["desktop", "390 px"])
-def test_from_an_empty_data_folder_to_a_logged_attack(empty, join, tmp_path, phone):
-    new = Newcomer(join(empty, phone=phone), phone, tmp_path)
+def test_from_an_empty_data_folder_to_a_logged_attack(bare, join, tmp_path, phone):
+    new = Newcomer(join(bare, phone=phone), phone, tmp_path)
     page = new.page
     page.locator("a[href^='/setup']:visible").first.click()
     page.get_by_role("radio", name="Ortus Novae").check()

@@ -68,8 +68,8 @@ def test_a_hidden_tab_closes_its_stream_and_catches_up(skirmish, join):
     assert page.evaluate(_OPEN_STREAMS) == 1
 
 
-def test_the_welcome_leads_to_a_table_and_the_menu_to_a_new_game(serve, table_file, join):
-    server = serve("serve")
+def test_the_welcome_leads_to_a_table_and_the_menu_to_a_new_game(bare, table_file, join):
+    server = bare
     player = join(server)
     with player.page.expect_file_chooser() as chooser:
         player.button("Open a table file").click()

@@ -77,7 +77,7 @@ def test_without_tags_no_picture_is_needed(untagged):
 def test_people_get_a_table_in_which_names_stay_text(untagged, tmp_path):
     result = run("measure", untagged, "--between", "[bold]Ärger", "Hill", "--out", tmp_path / "map.jpg")
     assert "[bold]Ärger" in result.stdout
-    assert "10.37 in" in result.stdout
+    assert "10.37 ± 0.10 in" in result.stdout
     assert Image.open(tmp_path / "map.jpg").width == 2000
 
 

@@ -182,7 +182,7 @@ def test_without_premeasuring_distances_appear_once_the_target_is_declared(begin
 
 def test_in_centimetres_no_inch_is_left(begin):
     table = begin(shown="cm")
-    assert card(table)["reading"] == "30.48 ± 0.25 cm"
+    assert card(table)["reading"] == "30.48 ± 0.26 cm"
     assert "The tape reads 30.00 cm" in settle(table, how="tape", tape="30 cm")["text"]
     assert not re.search(r"\d in\b", str([card(table), card(table, b="15,10"), table.state]))
 
