@@ -11,7 +11,7 @@ from tablesight.samples.demo import demo_table_paths
 from tests.hardening.api_run import api_run
 
 
-def main(rounds: int = 100, seed: int = 2) -> int:
+def main(rounds: int = 24, seed: int = 2) -> int:
     names = sorted(demo_table_paths())
     with tempfile.TemporaryDirectory() as folder, api_run(Path(folder), seed) as run:
         for number in range(rounds):

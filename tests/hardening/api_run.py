@@ -146,7 +146,7 @@ class ApiRun(logging.Handler):
             return inventor.value(schema) | sound if not inventor.wildness else self._quick(sound)
         body = inventor.value(schema)
         if path in ("/actions", "/disputes") and isinstance(body, dict):
-            body["id"] = f"tap {rng.random()}"
+            body = body | {"id": f"tap {rng.random()}"}
             if rng.random() < 0.8:
                 body.pop("dice", None)
             if path == "/actions":
