@@ -69,7 +69,8 @@ export class Desk {
     speakIn(state.table?.units ?? "in");
     const gone = this.choice.piece && !this.selected;
     const unplaced = this.choice.ends.some((end) => !isSpot(end) && !this.piece(end.piece)?.place);
-    if (gone || unplaced || before?.table?.name !== state.table?.name) this.choose({});
+    const other = ["name", "rules"].some((key) => before?.table?.[key] !== state.table?.[key]);
+    if (gone || unplaced || other) this.choose({});
     this.#releaseIfDone();
     if (before && !this.picking && state.cue && state.cue.number !== before.cue?.number)
       this.#followCue(state.cue);
