@@ -1,5 +1,7 @@
 """The `tablesight` command."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -25,6 +27,7 @@ _COMMANDS = (
     "export",
     "import",
 )
+_BRIEF = ("measure", "targets", "route", "army")
 _MODULES = {name: name for name in _COMMANDS} | {"demo": "serve", "import": "import_"}
 
 
@@ -61,6 +64,10 @@ def tablesight() -> None:
 def main() -> None:
     # The matrices are small, so NumPy's threads would only spin and take a core from the camera.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if sys.argv[1:2] and sys.argv[1] in _BRIEF:
+        # Collecting garbage while libraries load, and again on the way out, is a fifth of their time.
+        gc.set_threshold(200_000)
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         # A name in any script must not crash an old Windows console.
         if hasattr(stream, "reconfigure"):

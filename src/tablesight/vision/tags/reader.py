@@ -81,10 +81,12 @@ class TagReader:
                 found[number] = sighting
         return list(found.values())
 
-    def look_again(self, grey: Grey, number: int, corners: Quad) -> Sighting | None:
-        """The tag, if it is still within a pixel or two of those corners."""
+    def look_again(self, grey: Grey, number: int, corners: Quad, *, hasty: bool = False) -> Sighting | None:
+        """The tag, if it is still within a pixel or two of those corners. `hasty` allows for no shadow."""
         fit = fit_pattern(grey, self.codes.patterns[number], corners)
-        return self._best(grey, number, fit) if fit else None
+        if fit is None:
+            return None
+        return self._sighting(grey, number, fit) if hasty else self._best(grey, number, fit)
 
     def in_shadow(self, grey: Grey, number: int, corners: Quad) -> Sighting | None:
         """The tag, allowing for the edge of a shadow across it."""

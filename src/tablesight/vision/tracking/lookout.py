@@ -67,7 +67,8 @@ class Lookout:
             changed = self.motion.last_change(watch.box)
             settled = time - changed >= STILL
             due = watch.checked_at < changed + STILL and (settled or time - watch.checked_at >= _RECHECK)
-            if due and (sighting := watch.check(self.reader, pixels, time)):
+            # A hand's shadow isn't worth fitting while it moves.
+            if due and (sighting := watch.check(self.reader, pixels, time, hasty=not settled)):
                 shifted.append(sighting)
         return shifted
 
@@ -83,7 +84,7 @@ class Lookout:
         ]
         for watch in near:
             if watch.checked_at < self.motion.last_change(watch.box):
-                watch.check(self.reader, pixels, time)
+                watch.check(self.reader, pixels, time, hasty=True)
         known = [*(watch.sighting for watch in near if watch.lost_at is None), *found]
         read = self.reader.read(pyramid, find_squares(pyramid), [s.shifted(-box[0], -box[1]) for s in known])
         return self.unfamiliar([sighting.shifted(*box[:2]) for sighting in read], pixels, time)

@@ -33,9 +33,11 @@ def cut_out(pixels: Pixels, box: Box) -> Grey:
     return grey_of(part) if part.size else np.zeros((0, 0), np.uint8)
 
 
-def look_again(reader: TagReader, pixels: Pixels, sighting: Sighting) -> Sighting | None:
+def look_again(
+    reader: TagReader, pixels: Pixels, sighting: Sighting, *, hasty: bool = False
+) -> Sighting | None:
     box = box_round(sighting, 0.5, pixels)
-    found = reader.look_again(cut_out(pixels, box), sighting.number, sighting.corners - box[:2])
+    found = reader.look_again(cut_out(pixels, box), sighting.number, sighting.corners - box[:2], hasty=hasty)
     return found.shifted(*box[:2]) if found else None
 
 
@@ -61,7 +63,7 @@ class Watch:
         return float(cv2.matchTemplate(cut_out(pixels, self.box), self._looked, cv2.TM_CCOEFF_NORMED)[0, 0])
 
     def check(
-        self, reader: TagReader, pixels: Pixels, time: float, *, closely: bool = False
+        self, reader: TagReader, pixels: Pixels, time: float, *, closely: bool = False, hasty: bool = False
     ) -> Sighting | None:
         """Notes whether the tag is still there. Returns its sighting if it has shifted slightly."""
         self.checked_at = time
@@ -70,7 +72,7 @@ class Watch:
         found = None
         if resemblance > _GONE and (closely or not there):
             self.fitted_at = time
-            found = look_again(reader, pixels, self.sighting)
+            found = look_again(reader, pixels, self.sighting, hasty=hasty)
         if found:
             there = same_place(found, self.sighting)
         if not there:
