@@ -1,6 +1,7 @@
 // A table that pans and zooms, with layers of drawings, labels and handles over its picture.
 
 import { fill, html, svg } from "../ui/dom.js";
+import { NUDGES } from "../ui/keys.js";
 import { distance } from "./geometry.js";
 import { watchGestures } from "./gestures.js";
 import { Picture } from "./picture.js";
@@ -12,7 +13,6 @@ const AIM = { mouse: 1.5, pen: 2, keyboard: 1.5, touch: 6 };
 const CATCH = { mouse: 10, pen: 12, keyboard: 14, touch: 22 };
 /** Below this many pixels to an inch, full labels would bury the models. */
 const DISTANT = 19;
-const NUDGES = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 export class TableMap {
   #surface;

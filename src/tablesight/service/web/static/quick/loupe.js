@@ -1,11 +1,11 @@
 // The magnifier. Sliding the picture in it moves the chosen point finely, with no finger in the way.
 
 import { svg } from "../ui/dom.js";
+import { NUDGES } from "../ui/keys.js";
 
 const POWER = 4;
 /** A picture's pixel is shown at least this large, if the picture is 2000 pixels wide. */
 const LEAST_ZOOM = 1.2;
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 const CROSS = "M-50 0H-5M5 0H50M0-50V-5M0 5V50";
 
 export class Loupe {
@@ -38,7 +38,7 @@ export class Loupe {
       this.#sliding = null;
     });
     element.addEventListener("keydown", (event) => {
-      const step = ARROWS[event.key]?.map((way) => (way * 2) / this.#zoom);
+      const step = NUDGES[event.key]?.map((way) => (way * 2) / this.#zoom);
       if (step) nudge(step, 1.5 / this.#zoom);
       else if (event.key === " ") next();
       else if (event.key === "Delete" || event.key === "Backspace") remove();

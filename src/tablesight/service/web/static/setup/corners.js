@@ -2,9 +2,9 @@
 
 import { distance, pathRound } from "../map/geometry.js";
 import { fill, html, svg } from "../ui/dom.js";
+import { NUDGES } from "../ui/keys.js";
 import { Frame } from "./frame.js";
 
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 /** In the screen's pixels: one standard deviation of a tap. */
 const SPREAD = { mouse: 2, touch: 4 };
 const LABEL =
@@ -29,8 +29,8 @@ export class Corners {
     this.element.addEventListener("keydown", (event) => {
       const step = event.shiftKey ? 0.004 : 0.04;
       if (event.key === "Enter" || event.key === " ") this.#mark(this.#cursor, "mouse");
-      else if (event.key in ARROWS) {
-        const way = ARROWS[event.key];
+      else if (event.key in NUDGES) {
+        const way = NUDGES[event.key];
         this.#cursor = this.#cursor.map((at, axis) => Math.min(Math.max(at + way[axis] * step, 0), 1));
         this.#draw();
       } else return;
