@@ -88,6 +88,10 @@ class RuleSet(ABC):
             return []
         return [Area("range", shapely.Polygon(ring(unit, weapon.range)), figure(weapon.range))]
 
+    def is_masters(self, board: Board, piece: Piece) -> bool:
+        """Whether only the game master may move it, change it or act with it."""
+        return False
+
     def offers(self, board: Board, piece: Piece | None) -> list[Offer]:
         """Its own actions on one piece, or on the whole game."""
         return []

@@ -90,6 +90,9 @@ class OrkAssault(RuleSet):
         field = field_of(board)
         return Walk(field, field.roster[unit.piece.id], unit.place)
 
+    def is_masters(self, board: Board, piece: Piece) -> bool:
+        return piece.kind == "terrain" or Fighter(board, piece).is_masters
+
     def offers(self, board: Board, piece: Piece | None) -> list[Offer]:
         field = field_of(board)
         if field.is_over or (piece and piece.kind != "unit"):
