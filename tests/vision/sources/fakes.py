@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
+import pytest
 
 from tablesight.vision.sources.machine import CameraInfo, Machine
 
@@ -13,6 +14,8 @@ MJPG = cv2.VideoWriter.fourcc(*"MJPG")
 WIDTH, HEIGHT, FOURCC = cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT, cv2.CAP_PROP_FOURCC
 DEFAULT = (640, 480)
 SHRINK = 20  # frames keep the order of their sizes, and cost nothing to make
+
+needs_ffmpeg = pytest.mark.skipif(not Machine().has_ffmpeg(), reason="this OpenCV has no FFmpeg")
 
 
 def until(condition):

@@ -11,6 +11,7 @@ import numpy as np
 
 class Phone(ThreadingHTTPServer):
     login = None
+    challenge = 'Basic realm="phone"'
     sends_lengths = True
     content_type = "multipart/x-mixed-replace; boundary=frame"
     state = "live"  # or stalled, frozen, torn
@@ -38,7 +39,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         phone = self.server
         if phone.login and self.headers["Authorization"] != f"Basic {base64.b64encode(phone.login).decode()}":
-            self.begin(401, "WWW-Authenticate", 'Basic realm="phone"')
+            self.begin(401, "WWW-Authenticate", phone.challenge)
         elif self.path == "/":
             self.begin(200, "Content-Type", "text/html")
         elif self.path == "/shot.jpg":

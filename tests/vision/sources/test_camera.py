@@ -46,6 +46,25 @@ def test_focus_is_locked_before_the_first_frame_and_freed_at_the_end(started, pl
 
 
 @everywhere
+@pytest.mark.parametrize("dead_sizes", [(), ((3840, 2160),)], ids=["focusing", "trying sizes"])
+def test_a_camera_that_is_stopped_while_it_wakes_is_let_go_at_once(platform, dead_sizes):
+    webcam = Webcam(sizes=(DEFAULT, (1920, 1080), (3840, 2160)), dead_sizes=dead_sizes)
+    webcam.hang = threading.Event()
+    machine = FakeMachine(platform, webcam)
+    source = open_source("0", machine)
+    source.start()
+    until(lambda: machine.seconds)
+    stopping = threading.Thread(target=source.stop)
+    stopping.start()
+    until(source._stop.is_set)
+    webcam.hang, hang = None, webcam.hang
+    hang.set()
+    stopping.join()
+    assert webcam.counts["sent"] == (0 if dead_sizes else 1)
+    assert (webcam.counts["release"], webcam.autofocus) == (1, True)
+
+
+@everywhere
 def test_a_slow_reader_gets_the_newest_frame(started, platform):
     webcam = Webcam()
     machine = FakeMachine(platform, webcam)

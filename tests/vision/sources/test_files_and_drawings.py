@@ -1,3 +1,7 @@
+import os
+import re
+import sys
+
 import cv2
 import numpy as np
 import pytest
@@ -5,7 +9,7 @@ import pytest
 from tablesight.errors import BadInputError
 from tablesight.vision.pictures import Picture
 from tablesight.vision.sources import drawn_source, open_source, picture_source, read_recording
-from tests.vision.sources.fakes import FakeMachine, FastMachine, until, until_problem
+from tests.vision.sources.fakes import FakeMachine, FastMachine, needs_ffmpeg, until, until_problem
 
 PIXELS = np.full((48, 64, 3), 90, np.uint8)
 
@@ -21,14 +25,66 @@ def video(tmp_path):
 
 
 def test_a_recording_gives_every_frame_with_its_time(video):
-    frames = list(read_recording(video))
+    frames = list(read_recording(video, pytest.fail))
     assert [frame.number for frame in frames] == list(range(1, 21))
     assert [frame.time for frame in frames] == pytest.approx(np.arange(20) / 10)
     assert [frame.pixels.mean() for frame in frames] == pytest.approx(np.arange(20) * 10, abs=3)
 
 
+def damaged(path, codec, damage):
+    """Ten seconds, of which `damage` is given the bytes."""
+    scenery = cv2.resize(np.random.default_rng(0).integers(0, 255, (12, 16, 3), np.uint8), (128, 96))
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*codec), 10, (128, 96))
+    for index in range(100):
+        writer.write(np.roll(scenery, 3 * index, axis=1))
+    writer.release()
+    path.write_bytes(damage(path.read_bytes()))
+    return path
+
+
+def cut_short(data):
+    return data[: len(data) // 2]
+
+
+def with_a_hole(data):
+    third = len(data) // 3
+    return data[:third] + bytes(third) + data[2 * third :]
+
+
+@needs_ffmpeg
+@pytest.mark.parametrize(("name", "codec"), [("game.avi", "MJPG"), ("game.mkv", "XVID")])
+def test_a_recording_that_is_cut_short_says_how_much_was_read(tmp_path, started, name, codec):
+    path, warnings = damaged(tmp_path / name, codec, cut_short), []
+    assert 40 < len(list(read_recording(path, warnings.append))) < 55
+    (warning,) = warnings
+    assert re.search(rf"{name} is missing: only [45]\.\d s of its 10\.0 s .* Copy it again", warning)
+    until_problem(started(open_source(str(path), FastMachine())), "damaged or cut short")
+
+
+@needs_ffmpeg
+@pytest.mark.parametrize(("name", "codec"), [("game.mp4", "mp4v"), ("game.mkv", "XVID")])
+def test_a_recording_is_read_on_past_damage_and_says_where_that_was(tmp_path, name, codec):
+    warnings = []
+    *_, last = read_recording(damaged(tmp_path / name, codec, with_a_hole), warnings.append)
+    assert last.time == pytest.approx(9.9)
+    (warning,) = warnings
+    assert re.search(r"no picture from 3\.\d s to [67]\.\d s", warning)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems allow no such name")
+def test_a_name_that_is_not_unicode_is_kept_from_opencv_which_would_crash(video):
+    path = video.rename(video.with_name(os.fsdecode(b"f\xfcr zwei.avi")))
+    with pytest.raises(BadInputError, match="Rename"):
+        read_recording(path)
+
+
+@pytest.mark.parametrize("quote", ["'", '"'])
+def test_a_copied_path_may_keep_its_quotes(video, quote):
+    assert open_source(f"{quote}{video}{quote}").name == video.name
+
+
 def test_a_recording_plays_at_its_own_pace_and_its_last_frame_stays(video, started):
-    source = started(open_source(f'"{video}"', FastMachine()))
+    source = started(open_source(str(video), FastMachine()))
     until_problem(source, "has ended")
     last = source.next_frame(0, 0)
     assert (source.kind, source.name, last.number) == ("video", video.name, 20)

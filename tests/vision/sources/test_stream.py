@@ -4,10 +4,8 @@ from tablesight.errors import BadInputError
 from tablesight.vision.sources import open_source
 from tablesight.vision.sources.address import parse_address
 from tablesight.vision.sources.machine import Machine
-from tests.vision.sources.fakes import live_frame, until, until_problem
+from tests.vision.sources.fakes import live_frame, needs_ffmpeg, until, until_problem
 from tests.vision.sources.phone import Phone
-
-needs_ffmpeg = pytest.mark.skipif(not Machine().has_ffmpeg(), reason="this OpenCV has no FFmpeg")
 
 
 class Impatient(Machine):
@@ -60,6 +58,14 @@ def test_a_password_is_used_and_never_shown(phone, watch, capfd, caplog, content
     until_problem(right, "doesn't answer")
     shown = [wrong.name, wrong.problem, right.name, right.problem, caplog.text, *capfd.readouterr()]
     assert "s3cret" not in " ".join(shown)
+
+
+@pytest.mark.parametrize("login", ["", "ann:wrong@"])
+def test_a_phone_that_asks_for_a_digest_of_the_password_is_said_to_need_one(phone, watch, login):
+    phone.login, phone.challenge = b"ann:s3cret", 'Digest realm="phone", nonce="1", qop="auth"'
+    source = watch(phone.address(login=login))
+    until(lambda: "Waiting" not in source.problem)
+    assert "password" in source.problem
 
 
 @needs_ffmpeg

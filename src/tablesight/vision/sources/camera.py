@@ -71,7 +71,7 @@ class CameraFeed(Feed):
         if self._machine.permission_problem(0) is Problem.ASKING:
             self._machine.capture(0, self._machine.camera_backend).release()
 
-    def open(self) -> None:
+    def open(self, stop: threading.Event) -> None:
         with _opening:
             number, is_listed = self._find()
             if (self._machine, number) in _in_use:
@@ -79,18 +79,18 @@ class CameraFeed(Feed):
             self._capture = self._opened(number, is_listed)
             self._held = number
             _in_use[self._machine, number] = self
-        self.newest = camera_modes.choose_size(self._capture, self._machine)
+        self.newest = camera_modes.choose_size(self._capture, self._machine, stop)
         if self.newest is None:
             # On Windows, a camera that another program holds opens and then sends nothing.
             raise NoPictureError(Problem.BUSY)
-        self._is_focus_locked = camera_modes.lock_focus(self._capture, self._machine)
+        self._is_focus_locked = camera_modes.lock_focus(self._capture, self._machine, stop)
 
     def glance(self) -> Pixels:
         capture = self._opened(*self._find())
         try:
             # The widest view that the camera gives is often not its default, which is cropped to 4:3.
             camera_modes.ask_for(capture, camera_modes.SIZES[-1], self._machine.platform)
-            pixels = camera_modes.first_picture(capture, self._machine)
+            pixels = camera_modes.first_picture(capture, self._machine, threading.Event())
             if pixels is None:
                 raise NoPictureError(Problem.BUSY)
             for _ in range(_PREVIEW_FRAMES):

@@ -1,5 +1,7 @@
 """Gets the best picture that a camera will give, asking in the order that each system needs."""
 
+import threading
+
 import cv2
 
 from tablesight.vision.pictures import Pixels
@@ -37,17 +39,17 @@ def retrieved(capture: Capture) -> Pixels | None:
     return pixels if sound and pixels is not None and pixels.size else None
 
 
-def first_picture(capture: Capture, machine: Machine) -> Pixels | None:
+def first_picture(capture: Capture, machine: Machine, stop: threading.Event) -> Pixels | None:
     """A camera that is waking can outlast a read's time-out, which is one second on Windows and macOS."""
     deadline = machine.now() + _WAKING_SECONDS
     for _ in range(_WAKING_READS):
         pixels = read(capture)
-        if pixels is not None or machine.now() > deadline:
+        if pixels is not None or machine.now() > deadline or stop.is_set():
             break
     return pixels
 
 
-def choose_size(capture: Capture, machine: Machine) -> Pixels | None:
+def choose_size(capture: Capture, machine: Machine, stop: threading.Event) -> Pixels | None:
     """Goes by the frames that arrive, since `set` also reports success for a size that it didn't get."""
     best: Pixels | None = None
     best_size = asked = SIZES[0]
@@ -55,12 +57,14 @@ def choose_size(capture: Capture, machine: Machine) -> Pixels | None:
         if best is not None and _area(best) >= size[0] * size[1]:
             break
         ask_for(capture, asked := size, machine.platform)
-        pixels = first_picture(capture, machine)
+        pixels = first_picture(capture, machine, stop)
+        if stop.is_set():
+            return None
         if pixels is not None and (best is None or _area(pixels) >= _area(best)):
             best, best_size = pixels, size
     if best is not None and asked != best_size:
         ask_for(capture, best_size, machine.platform)
-        return first_picture(capture, machine)
+        return first_picture(capture, machine, stop)
     return best
 
 
@@ -68,11 +72,11 @@ def _area(pixels: Pixels) -> int:
     return int(pixels.shape[0] * pixels.shape[1])
 
 
-def lock_focus(capture: Capture, machine: Machine) -> bool:
+def lock_focus(capture: Capture, machine: Machine, stop: threading.Event) -> bool:
     """Lets it focus, then holds it there: hunting after each hand would change the focal length."""
     if not capture.set(cv2.CAP_PROP_AUTOFOCUS, 1):
         return False
     deadline = machine.now() + _FOCUSING_SECONDS
-    while machine.now() < deadline and read(capture) is not None:
+    while machine.now() < deadline and not stop.is_set() and read(capture) is not None:
         pass
     return capture.set(cv2.CAP_PROP_AUTOFOCUS, 0)

@@ -37,7 +37,8 @@ class Feed(ABC):
     """Whether a frame may be grabbed and not retrieved."""
 
     @abstractmethod
-    def open(self) -> None: ...
+    def open(self, stop: threading.Event) -> None:
+        """One that takes seconds gives up once `stop` is set, or the program would end in mid-read."""
 
     @abstractmethod
     def grab(self) -> float:
@@ -78,7 +79,7 @@ class CapturingSource(Source):
     def start(self) -> None:
         if self._thread is not None and not self._stop.is_set():
             return
-        self._stop = threading.Event()
+        self._stop, self._problem = threading.Event(), Problem.STARTING
         self._thread = threading.Thread(
             target=self._run, args=(self._stop, self._thread), name="capture", daemon=True
         )
@@ -97,13 +98,13 @@ class CapturingSource(Source):
         while not stop.is_set():
             try:
                 try:
-                    self._feed.open()
+                    self._feed.open(stop)
                     self._read(stop)
                 finally:
                     self._feed.close()
             except NoPictureError as error:
                 self._problem = error.problem
-                if error.problem is Problem.ENDED:
+                if error.problem in (Problem.ENDED, Problem.DAMAGED):
                     return
             except Exception as error:
                 self._report(error)

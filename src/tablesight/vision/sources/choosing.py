@@ -25,8 +25,8 @@ _CHOICES = "Give a camera's number or name, a stream's address, a video or a pic
 
 def open_source(spec: str, machine: Machine = THIS_MACHINE) -> Source:
     """A camera or a stream that is merely absent or busy is no error: the source reports it as a problem."""
-    # Windows' "Copy as path" adds the quotes.
-    spec = spec.strip().strip('"')
+    # Windows' "Copy as path" adds quotes, and so does dropping a file on a terminal.
+    spec = spec.strip().strip("\"'")
     if not spec or len(spec) > _LONGEST_SPEC or re.search(r"[\x00-\x1f]", spec):
         raise BadInputError(f"That names no source. {_CHOICES}")
     if number := _CAMERA_NUMBER.fullmatch(spec):

@@ -1,5 +1,6 @@
 """A simulated camera, whose frames are drawn only when someone wants one."""
 
+import threading
 from collections.abc import Callable
 
 from tablesight.vision.pictures import Pixels
@@ -15,7 +16,7 @@ class DrawnFeed(Feed):
         self._draw, self._step, self._machine = draw, 1 / fps, machine
         self._due = 0.0
 
-    def open(self) -> None:
+    def open(self, stop: threading.Event) -> None:
         self._due = self._machine.now() - self._step
 
     def grab(self) -> float:

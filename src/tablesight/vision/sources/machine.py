@@ -63,8 +63,9 @@ class Machine:
         return cv2.VideoCapture(target, backend, list(options))
 
     def cameras(self) -> list[CameraInfo]:
-        # OpenCV's own list, new in 5.1, is sure to have OpenCV's numbers. Linux's are the system's anyway.
-        if self.platform != "linux" and hasattr(cv2.videoio_registry, "enumerateDevices"):
+        # macOS has several ways to list cameras, and only OpenCV's own, new in 5.1, is sure to have its
+        # numbers. Windows has one, and there OpenCV's DirectShow code cuts each letter of a name to a byte.
+        if self.platform == "darwin" and hasattr(cv2.videoio_registry, "enumerateDevices"):
             devices = cv2.videoio_registry.enumerateDevices(self.camera_backend)
             return [CameraInfo(device.cam_idx, device.cam_name) for device in devices]
         # On macOS this loads PyObjC, which is slow.

@@ -41,6 +41,8 @@ def connect(address: Address, timeout: float) -> HTTPResponse:
         raise NoPictureError(Problem.CERTIFICATE if is_untrusted else Problem.UNREACHABLE) from None
     except HTTPException:
         raise NoPictureError(Problem.NO_VIDEO) from None
+    except ValueError:  # urllib's answer to a login that it has no password for, unless that is Basic
+        raise NoPictureError(Problem.PASSWORD) from None
     return response
 
 

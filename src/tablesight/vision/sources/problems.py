@@ -33,6 +33,7 @@ class Problem(StrEnum):
     CERTIFICATE = "{name} has a certificate that can't be trusted. Use its http:// address instead."
     NO_FFMPEG = "{name} is a kind of stream that this computer can't read. Use its MJPEG address instead."
     ENDED = "The recording {name} has ended. Choose it again to replay it, or choose a camera."
+    DAMAGED = "The recording {name} has ended, and seems damaged or cut short. Copy it again."
     UNREADABLE = "The recording {name} can't be read any more. Choose it again, or choose a camera."
     FAULT = "Something went wrong while reading {name}. Tablesight is trying again."
 

@@ -1,5 +1,6 @@
 """Phones and network cameras."""
 
+import threading
 from http.client import HTTPResponse
 
 import cv2
@@ -26,7 +27,7 @@ class StreamFeed(Feed):
         self._capture: Capture | None = None
         self._jpeg = b""
 
-    def open(self) -> None:
+    def open(self, stop: threading.Event) -> None:
         if self._address.scheme.startswith("http"):
             self._response = mjpeg.connect(self._address, self._machine.network_timeout)
             content = self._response.headers.get_content_type()
