@@ -11,3 +11,8 @@ class BadInputError(TablesightError):
 
 class CalibrationError(TablesightError):
     """A sound picture in which the table can't be found."""
+
+
+def later_format(what: str, number: int, known: int) -> str:
+    """The sentence that refuses something which a later Tablesight saved."""
+    return f"{what} is in format {number}, and this Tablesight reads up to format {known}. Update Tablesight."

@@ -10,12 +10,11 @@ from tablesight.rules.ork_assault.grid import MOST_SQUARES
 from tablesight.rules.spec_ops import rules_file
 from tablesight.service.archive import bundle, logs
 from tablesight.service.disputes.stills import STILL_FORMAT
-from tablesight.service.live.photos import PHOTO_FORMAT
 from tablesight.service.store.connection import bundled_migrations
 from tablesight.service.store.events import GAME_FORMAT
+from tablesight.service.store.settings import SETTING_FORMAT
 from tablesight.service.tablefile import reading, sections
 from tablesight.service.web import events, limits
-from tablesight.service.web.setup_routes import LARGEST_PHOTO
 from tablesight.tabletop.lengths import LONGEST
 from tablesight.vision import pictures
 
@@ -31,7 +30,7 @@ def test_limits():
     kept = {
         "A picture's pixels": pictures.MOST_PIXELS // 1_000_000,
         "A picture on disk": pictures.LARGEST_FILE // MEGABYTE,
-        "An uploaded photo": LARGEST_PHOTO // MEGABYTE,
+        "An uploaded photo": limits.LARGEST_PHOTO // MEGABYTE,
         "A table file": reading.LARGEST_FILE // MEGABYTE,
         "A lens file": lens_files.LARGEST_FILE // MEGABYTE,
         "An exported game": bundle.LARGEST_BUNDLE // MEGABYTE,
@@ -60,7 +59,8 @@ def test_formats():
         "Exported game": GAME_FORMAT,
         "Exported log": logs.LOG_FORMAT,
         "A moment's photograph": STILL_FORMAT,
-        "The latest photo": PHOTO_FORMAT,
+        "Settings": SETTING_FORMAT,
+        "A campaign": GAME_FORMAT,
         "Spec Ops rules file": rules_file.FORMAT,
     }
     assert stated("promises.md", kept) == kept

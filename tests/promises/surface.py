@@ -1,10 +1,12 @@
 """What scripts and files may rely on, as lines that can be compared with a frozen copy.
 
 A line names one thing, with ` > ` before each step into it. An input that may be left out has a line
-ending in `optional`, so to begin requiring it is to remove a line.
+ending in `optional`, so to begin requiring it is to remove a line. It has one for each type that it takes,
+and under that, one for each bound.
 """
 
 import json
+import math
 from contextlib import closing
 from pathlib import Path
 
@@ -19,6 +21,9 @@ from tests.service.evening import Evening
 
 FROZEN = Path(__file__).parent / "frozen"
 
+# Which way each is loosened.
+_BOUNDS = dict.fromkeys(("maximum", "exclusiveMaximum", "maxLength", "maxItems"), 1)
+_BOUNDS |= dict.fromkeys(("minimum", "exclusiveMinimum", "minLength", "minItems"), -1)
 _DUEL = document(
     "ortus-novae",
     [unit("A", "Red", [10, 10], die=8), unit("B", "Blue", [15, 10], die=6)],
@@ -49,13 +54,32 @@ def frozen(name):
 
 
 def broken(then, now):
-    """What has gone, and what is newly required of a caller who used to do without it."""
+    """What has gone or been narrowed, and what is newly required of a caller who used to do without it."""
+    (then, was), (now, is_now) = _with_bounds_apart(then), _with_bounds_apart(now)
+    narrowed = [
+        name
+        for name, room in is_now.items()
+        if name.rpartition(" > ")[0] in then and room < was.get(name, math.inf)
+    ]
     required = (line.removesuffix(" > required") for line in now - then if line.endswith(" > required"))
     demanded = [line for line in required if line not in then and line.rpartition(" > ")[0] in then]
     gone = [
         line for line in then - now if not (line.endswith(" > required") and line.rpartition(" > ")[0] in now)
     ]
-    return sorted([*(f"gone: {line}" for line in gone), *(f"newly required: {line}" for line in demanded)])
+    faults = {"gone": gone, "newly required": demanded, "narrowed": narrowed}
+    return sorted(f"{fault}: {line}" for fault, lines in faults.items() for line in lines)
+
+
+def _with_bounds_apart(lines):
+    """The other lines, and the loosest value of each bound, signed so that more is looser."""
+    others, bounds = set(), {}
+    for line in lines:
+        name, _, value = line.rpartition(" ")
+        if sign := _BOUNDS.get(name.rpartition(" > ")[2]):
+            bounds[name] = max(bounds.get(name, -math.inf), sign * float(value))
+        else:
+            others.add(line)
+    return others, bounds
 
 
 def _input(name, *, required):
@@ -122,12 +146,21 @@ def _within(name, schema, schemas):
     yield from (
         f"{name} > = {each}" for each in schema.get("enum", [schema["const"]] if "const" in schema else ())
     )
+    yield from _types(name, schema)
     properties = dict(schema.get("properties", {}))
     if "const" in properties.get("type", {}):
         yield (name := f"{name} > type {properties.pop('type')['const']}")
     for key, inner in properties.items():
         yield from _input(f"{name} > {key}", required=key in schema.get("required", ()))
         yield from _within(f"{name} > {key}", inner, schemas)
+
+
+def _types(name, schema):
+    kinds = schema.get("type", ())
+    for kind in [kinds] if isinstance(kinds, str) else kinds:
+        for each in (kind, "integer") if kind == "number" else (kind,):
+            yield f"{name} > is {each}"
+            yield from (f"{name} > is {each} > {key} {schema[key]}" for key in _BOUNDS if key in schema)
 
 
 def _answers(table):

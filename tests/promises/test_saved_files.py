@@ -91,8 +91,10 @@ def refusal(*arguments):
     return result.stderr
 
 
-@pytest.mark.parametrize("change", ["PRAGMA user_version = 77", "UPDATE games SET format = 77"])
-def test_a_later_data_folder_or_game_is_refused_by_name_and_left_as_it_is(release, tmp_path, change):
+@pytest.mark.parametrize(
+    "change", ["PRAGMA user_version = 77", "UPDATE games SET format = 77", "UPDATE settings SET format = 77"]
+)
+def test_a_later_data_folder_game_or_setting_is_refused_by_name_and_left_as_it_is(release, tmp_path, change):
     path = shutil.copy(release / DATABASE, tmp_path / DATABASE)
     with closing(sqlite3.connect(path)) as database, database:
         database.execute(change)

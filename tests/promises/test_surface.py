@@ -28,3 +28,14 @@ def test_a_removal_or_a_new_demand_is_caught_and_an_addition_is_not():
         "gone: kit > --paper > optional"
     ]
     assert broken(then, then | {"kit > --ink", "kit > --ink > required"}) == ["newly required: kit > --ink"]
+
+
+def test_a_narrower_type_or_bound_is_caught_and_a_wider_one_is_not():
+    plain = {"via", "via > is array", "via > is null"}
+    then = plain | {"via > is array > maxItems 20"}
+    assert broken(then, plain) == broken(then, plain | {"via > is array > maxItems 30"}) == []
+    assert broken(then, then - {"via > is null"}) == ["gone: via > is null"]
+    for bound in ("maxItems", "minItems"):
+        assert broken(then, plain | {f"via > is array > {bound} 5"}) == [
+            f"narrowed: via > is array > {bound}"
+        ]

@@ -68,6 +68,26 @@ def test_later_formats_are_refused_by_number(store, tmp_path):
         Store(tmp_path)
 
 
+def test_a_later_campaign_is_refused_by_name_and_not_overwritten(store):
+    play(store, 1, Outcome("win", {"kept/campaign": 1}, "A win."))
+    tamper(store, "UPDATE kept SET format = 7")
+    with pytest.raises(StoreError, match=r'"campaign".* is in format 7'):
+        store.kept("measure")
+    with pytest.raises(StoreError, match="format 7"):
+        play(store, 1, Outcome("win", {"kept/campaign": 2}, "Another."))
+    tamper(store, "UPDATE kept SET format = 1")
+    assert store.kept("measure") == {"kept/campaign": 1}
+
+
+def test_a_later_setting_is_refused_by_name_and_a_damaged_one_is_as_good_as_none(store, tmp_path):
+    store.set_setting("calibrated lens/Webcam", {"focal": 900})
+    tamper(store, "UPDATE settings SET value = '{'")
+    assert store.setting("calibrated lens/Webcam") is None
+    tamper(store, "UPDATE settings SET format = 7")
+    with pytest.raises(StoreError, match=r'"calibrated lens/Webcam" .* is in format 7'):
+        Store(tmp_path)
+
+
 @pytest.mark.parametrize(
     "harm",
     [
@@ -93,7 +113,7 @@ def test_a_damaged_game_is_named_and_left_alone_and_the_others_open(store, harm)
 def test_a_file_that_is_no_database_is_left_as_it_is(tmp_path):
     path = tmp_path / "tablesight.sqlite"
     path.write_bytes(b"not a database" * 100)
-    with pytest.raises(StoreError, match="--data"):
+    with pytest.raises(StoreError, match=r"damaged.*--data"):
         Store(tmp_path)
     assert path.read_bytes() == b"not a database" * 100
 

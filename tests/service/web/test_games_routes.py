@@ -103,7 +103,7 @@ def test_the_report_may_run_no_script_and_only_cards_are_served(table):
     assert policy.startswith("default-src 'none'; style-src 'unsafe-inline'; img-src data:")
     (address,) = filter(None, (step["picture"] for step in table.get(f"/games/{number}")["steps"]))
     assert table.client.get(address).data == jpeg()
-    assert ask(table, "GET", f"/{number}/pictures/moment/xyz").status_code == 404
+    assert ask(table, "GET", f"/{number}/cards/xyz").status_code == 404
 
 
 def test_a_player_may_read_only_the_open_game_and_change_nothing(table):

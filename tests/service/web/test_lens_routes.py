@@ -99,10 +99,3 @@ def test_it_is_the_laptops_alone(evening, path):
     phone = {"environ_base": {"REMOTE_ADDR": "192.168.1.9"}, "headers": {"Authorization": "Bearer secret"}}
     assert client.get("/api/v1/state", **phone).status_code == 200
     assert client.get(path, **phone).status_code == 403
-
-
-def test_a_lens_saved_in_a_later_format_is_set_aside_by_name(evening, caplog):
-    night = evening()
-    night.store.set_setting("calibrated lens/Webcam", {"format": 2})
-    assert night.referee.lenses.calibrated("Webcam") is None
-    assert "format 2" in caplog.text

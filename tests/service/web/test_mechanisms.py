@@ -1,12 +1,16 @@
 """What any rule set may use, as the API serves it."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
+from tablesight.calibration.lens_writing import lens_yaml
 from tablesight.samples.demo import demo_table_paths
-from tablesight.service.store.database import DamagedGameError, Store
+from tests.calibration.test_lens_files import LENS
 from tests.rules.boards import document, unit
 from tests.service import ambush
-from tests.service.evening import at, until
+from tests.service.evening import at, table_text, until
 
 UNITS = [unit("A", "Red", tag=10, move=6, range=12), unit("B", "Blue", tag=11), unit("Abe", "Blue", [40, 30])]
 
@@ -86,17 +90,32 @@ def test_a_resumed_game_comes_back_after_a_restart_without_its_file(game):
     assert (table.state["table"]["name"], table.log) == ("table", log)
 
 
-def test_a_damaged_game_gives_way_to_a_new_one_and_says_so(game, monkeypatch):
-    table, events = game(), Store.events
+@pytest.mark.parametrize(
+    ("sound", "spoilt"), [('{"kind"', '{"kin'), ('"table"', '"tablf"'), ('"x":', '"q":')]
+)
+def test_a_damaged_game_gives_way_to_a_new_one_and_says_so(game, sound, spoilt):
+    table = game()
+    with closing(sqlite3.connect(table.store.path)) as db:
+        with db:
+            db.execute("UPDATE events SET outcome = replace(outcome, ?, ?)", (sound, spoilt))
+        damaged = db.execute("SELECT * FROM events WHERE game = 1").fetchall()
+        table.restart()
+        assert table.state["turn"] == 0
+        assert table.state["warnings"][0].startswith("This is a new game. Game 1 is damaged")
+        assert "Game 1 is damaged" in table.client.post("/api/v1/games/1/resume").json["error"]
+        assert table.get("/games")["open"] == 2
+        assert db.execute("SELECT * FROM events WHERE game = 1").fetchall() == damaged
 
-    def all_but_the_first(store, number):
-        if number == 1:
-            raise DamagedGameError("Game 1 is damaged.")
-        return events(store, number)
 
-    monkeypatch.setattr(Store, "events", all_but_the_first)
-    table.restart()
-    assert (table.state["turn"], table.state["warnings"]) == (0, ["This is a new game. Game 1 is damaged."])
+def test_a_game_that_is_resumed_from_the_list_keeps_its_lens_file(evening, tmp_path):
+    lens = tmp_path / "lens.yml"
+    lens.write_bytes(lens_yaml(LENS))
+    table = evening(document("measure", UNITS) | {"camera": {"lens": lens.name}})
+    for found in (LENS, None):
+        table.referee.open_upload(table_text(document("measure", UNITS)).encode(), "other.toml")
+        table.referee.resume(1)
+        assert table.referee.file.hints.lens == found
+        lens.unlink(missing_ok=True)
 
 
 def test_a_table_in_centimetres_words_every_length_so_and_keeps_its_numbers_in_inches(game):

@@ -74,15 +74,55 @@ def test_the_game_masters_tools_are_not_the_players(table):
     player = phone(table)
     assert [offer["label"] for offer in state(player)["offers"]] == ["End players' go", "Join the game"]
     assert [sheet["title"] for sheet in state(player)["sheets"]] == ["Players", "Weapons"]
+    table.see(u1=at(*spot("H5")))
     assert [
         bool(player.get(f"/api/v1/pieces/{id_}").json["targets"][0]["offers"]) for id_ in ("u1", "u2")
     ] == [True, False]
+    assert player.get("/api/v1/pieces/u2").json["offers"] == []
     refused = [
         act(player, "hide", units=["u2"]),
         act(player, "correct", unit="u1", kills=9),
         act(player, "next-turn"),
     ]
     assert [answer.status_code for answer in refused] == [403] * 3
+
+
+@pytest.mark.parametrize("piece", ["u2", "t1"])
+def test_a_player_cannot_handle_a_guard_or_the_terrain(table, piece):
+    master, player = phone(table, "mellon"), phone(table)
+    before = table.state["pieces"]
+    actions = {"place": {"to": spot("H10")}, "remove": {}, "follow": {}, "keep": {}, "floor": {"z": 0}}
+    for kind, keys in actions.items():
+        refused = act(player, kind, piece=piece, **keys)
+        assert (refused.status_code, "Only the game master" in refused.json["error"]) == (403, True), kind
+    assert table.state["pieces"] == before
+    assert act(master, "remove", piece=piece).status_code == 200
+    assert act(player, "restore", piece=piece).status_code == 403
+    assert act(player, "place", piece="u1", to=spot("B5")).status_code == 200
+
+
+def test_a_player_undoes_only_what_players_did(evening):
+    sentry = {key: value for key, value in PIECES[1].items() if key != "at"} | {"tag": 11}
+    table = evening(document(PIECES[0], sentry, size=(24, 16)), lan=LAN)
+    master, player = phone(table, "mellon"), phone(table)
+    table.see(u1=at(*spot("A5")), u2=at(*spot("P9")))
+    table.do("next-turn")
+    table.see(u1=at(*spot("B5")))
+    assert state(player)["undo"]
+    for masters_deed in (lambda: table.see(u2=at(*spot("P11"))), lambda: act(master, "remove", piece="u2")):
+        masters_deed()
+        assert state(player)["undo"] is None
+        assert act(player, "undo", entry=state(master)["undo"]["action"]["entry"]).status_code == 409
+
+
+def test_only_the_game_master_rules_on_a_dispute(table):
+    def settle(client, **keys):
+        body = {"id": str(keys), "version": state(client)["version"], "question": {"a": "u1", "b": "u2"}}
+        return client.post("/api/v1/disputes", json=body | keys).status_code
+
+    ruling = {"how": "agreement", "topic": "range", "call": "in"}
+    assert (settle(phone(table)), settle(phone(table), **ruling)) == (200, 403)
+    assert settle(phone(table, "mellon"), **ruling) == 200
 
 
 def test_only_the_game_master_attacks_with_a_guard(table):

@@ -4,20 +4,12 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from shapely.errors import ShapelyError
-
 from tablesight.rules import facts
-from tablesight.rules.board import Board, RefusedError, UnknownError
+from tablesight.rules.board import Board
 from tablesight.rules.record import Record
 from tablesight.service.live.roster import with_permanent_ids
 from tablesight.service.tablefile import table_from_document
 from tablesight.tabletop.table import Table
-
-MALFORMED = (
-    *(ArithmeticError, AttributeError, LookupError, TypeError, ValueError),
-    *(ShapelyError, RefusedError, UnknownError),
-)
-"""What reading a fact raises when it is not what its rule set wrote."""
 
 
 class Boards:

@@ -12,7 +12,7 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, StrictInt
 
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, later_format
 from tablesight.files import MEGABYTE, decode_text
 from tablesight.rules.record import Event
 from tablesight.service.archive.naming import LONGEST_NAME
@@ -106,10 +106,7 @@ def _contents(bundle: zipfile.ZipFile) -> tuple[_Manifest, list[Event]]:
     about = _text(bundle, _MANIFEST, MOST_VALUES // 2)
     try:
         if (number := _Versioned.model_validate_json(about).format) > GAME_FORMAT:
-            raise BadInputError(
-                f"It is in format {number}, and this Tablesight reads up to format {GAME_FORMAT}. "
-                "Update Tablesight."
-            )
+            raise BadInputError(later_format("It", number, GAME_FORMAT))
         manifest = _Manifest.model_validate_json(about)
         json.dumps([picture.about for picture in manifest.pictures], allow_nan=False)
     except ValueError:

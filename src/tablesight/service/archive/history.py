@@ -1,24 +1,21 @@
 """A saved game read back from its events, as one viewer may know it."""
 
-import logging
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import groupby
 
-from tablesight.errors import BadInputError
 from tablesight.rules import facts
 from tablesight.rules.board import Board
 from tablesight.rules.catalogue import rule_set
 from tablesight.rules.record import Entry, Event, Record
 from tablesight.rules.words import lengths_in
-from tablesight.service.archive.boards import MALFORMED, Boards
+from tablesight.service.archive.boards import Boards
 from tablesight.service.live.concealment import Secrets
-from tablesight.service.store.database import SavedGame, Store, damaged
-
-CARD = "dispute/"
-"""How the name of a dispute's picture starts. No other picture of a game is safe to show."""
+from tablesight.service.store.cards import find_card, token_of
+from tablesight.service.store.database import SavedGame, Store
+from tablesight.service.store.errors import reading_facts
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ class History:
         self._events = store.events(game.number)
         self.game = replace(game, version=self._events[-1].number)
         self._record, self._boards = Record(self._events), Boards()
-        with self._explained():
+        with reading_facts(self.game.number):
             self._whole = self._boards.of(self._record)
             self.rules = rule_set(self._whole.table.rules)
             self.last = self._concealed(self._whole)
@@ -48,7 +45,7 @@ class History:
     @contextmanager
     def reading(self) -> Iterator[None]:
         """For work on its facts, which may have come from anywhere."""
-        with lengths_in(self.last.table.units), self._explained():
+        with lengths_in(self.last.table.units), reading_facts(self.game.number):
             yield
 
     @cached_property
@@ -97,13 +94,11 @@ class History:
 
     def card(self, event: Event) -> bytes | None:
         """The JPEG of a dispute, unless it was made with a unit on it that has been hidden since."""
-        name = card_name(event)
-        picture = self._store.picture(self.game.number, name) if name else None
-        if picture is None:
+        token = token_of(event)
+        card = find_card(self._store, self.game.number, token) if token else None
+        if card is None or (card.could_reveal(self._whole.hidden) and not self._sees_all):
             return None
-        data, about = picture
-        left_out = (about or {}).get("without", ())
-        return data if self._sees_all or self._whole.hidden.issubset(left_out) else None
+        return card.jpeg
 
     def _concealed(self, board: Board) -> Board:
         if self._sees_all:
@@ -120,16 +115,3 @@ class History:
                 board = replace(board, facts=known)
             hidden[event.number] = board.hidden
         return hidden
-
-    @contextmanager
-    def _explained(self) -> Iterator[None]:
-        try:
-            yield
-        except (*MALFORMED, BadInputError) as error:
-            logging.getLogger(__name__).debug("Game %d can't be read", self.game.number, exc_info=True)
-            raise damaged(self.game.number, "its events don't make a game") from error
-
-
-def card_name(event: Event) -> str | None:
-    name = event.outcome.details.get("picture")
-    return name if isinstance(name, str) and name.startswith(CARD) else None

@@ -7,10 +7,11 @@ from typing import Annotated, Any, Literal
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, StrictInt, TypeAdapter
 
 from tablesight.errors import BadInputError
-from tablesight.rules import facts, moving
-from tablesight.rules.catalogue import rule_set
+from tablesight.rules import facts
 from tablesight.rules.record import Event, Outcome, Record
-from tablesight.service.archive.boards import MALFORMED, Boards
+from tablesight.service.archive.boards import Boards
+from tablesight.service.live.trial import try_out
+from tablesight.service.store.errors import MALFORMED
 from tablesight.service.store.events import check_sequence, outcome_text
 
 _FARTHEST = 100_000
@@ -101,20 +102,7 @@ def vetted_rules(events: Sequence[Event]) -> str:
     try:
         check_sequence(events)
         board = Boards().of(Record(events))
-        rules = rule_set(board.table.rules)
-        for ask in (
-            rules.headline,
-            rules.status,
-            rules.sheets,
-            rules.overlays,
-            rules.prompts,
-            rules.turn_offer,
-        ):
-            ask(board)
-        moving.questions(board, rules)
-        for unit in board.units:
-            rules.card(board, unit.piece)
-            rules.badges(board, unit.piece)
+        try_out(board)
     except MALFORMED:
         raise BadInputError("It is damaged: its events don't make a game. Export the game again.") from None
     return board.table.rules

@@ -15,7 +15,7 @@ from tablesight.service.live.requests import (
     SetOut,
     floor_words,
     floors_for,
-    types_for_master,
+    refusal_to_players,
 )
 from tablesight.service.live.scene import SAME_FLOOR, Scene, Whereabouts
 from tablesight.service.live.tools import template_on
@@ -39,8 +39,10 @@ def sheets(scene: Scene) -> list[Sheet]:
 
 def allowed(scene: Scene, offers: Iterable[Offer | None]) -> list[Offer]:
     """Those that whoever looks at the scene may take."""
-    barred = types_for_master(scene.rules) if scene.for_players else ()
-    return [offer for offer in offers if offer and offer.action["type"] not in barred]
+    made = [offer for offer in offers if offer]
+    if not scene.for_players:
+        return made
+    return [offer for offer in made if not refusal_to_players(scene.board, scene.rules, offer.action)]
 
 
 def _question(scene: Scene, where: Whereabouts) -> Prompt | None:

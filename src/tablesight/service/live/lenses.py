@@ -1,6 +1,5 @@
 """What is known of each camera's lens, by its name: learnt from the table, or calibrated from the board."""
 
-import logging
 from contextlib import suppress
 from dataclasses import asdict
 
@@ -9,11 +8,8 @@ from pydantic import TypeAdapter, ValidationError
 from tablesight.calibration.lens import LearntLens, Lens
 from tablesight.service.store.database import Store, StoreError
 
-log = logging.getLogger(__name__)
-
 _LENS = TypeAdapter(LearntLens)
 _CALIBRATED = TypeAdapter(Lens)
-_FORMAT = 1
 
 
 class Lenses:
@@ -33,22 +29,12 @@ class Lenses:
 
     def calibrated(self, camera: str) -> Lens | None:
         with suppress(StoreError, ValidationError):
-            kept = self._store.setting(f"calibrated lens/{camera}")
-            if kept and kept["format"] > _FORMAT:
-                log.warning(
-                    "The lens of %s is in format %s, which needs a later Tablesight. Update it.",
-                    camera,
-                    kept["format"],
-                )
-            elif kept:
-                return _CALIBRATED.validate_python(kept["lens"])
+            return _CALIBRATED.validate_python(self._store.setting(f"calibrated lens/{camera}"))
         return None
 
     def keep_calibrated(self, camera: str, lens: Lens | None) -> None:
         """The players asked for this, so they hear of a failure. None forgets the lens."""
-        self._store.set_setting(
-            f"calibrated lens/{camera}", lens and {"format": _FORMAT, "lens": asdict(lens)}
-        )
+        self._store.set_setting(f"calibrated lens/{camera}", lens and asdict(lens))
 
 
 def _name(camera: str, size: tuple[int, int]) -> str:

@@ -38,16 +38,23 @@ class Moment:
     shot: Shot | None = None
 
     @property
+    def game(self) -> int:
+        return self._open().game
+
+    @property
     def scene(self) -> Scene:
-        if self.play is None:
-            raise no_table()
-        return self.play.scene
+        return self._open().scene
 
     def for_players(self) -> "Moment":
         """With no picture while a unit is hidden, since its model may stand in it."""
         if self.play is None or self.play.for_players is None:
             return self
         return Moment(self.play.for_players, self.camera, None if self.scene.board.hidden else self.shot)
+
+    def _open(self) -> Play:
+        if self.play is None:
+            raise no_table()
+        return self.play
 
 
 def no_table() -> RefusedError:

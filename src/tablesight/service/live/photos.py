@@ -14,7 +14,6 @@ from tablesight.rules.board import RefusedError
 from tablesight.service.store.database import Store, StoreError
 from tablesight.vision.pictures import Picture, decode_picture
 
-PHOTO_FORMAT = 1
 _SETTING = "latest photo"
 _MOST_SENDERS = 32
 # Seconds by which a slow network can seem to shift a sender's clock. More means that it has been set.
@@ -95,7 +94,7 @@ class Photos:
             ) from error
         about = {"table": table, "game": game, "file": file, "name": photo.name, "hand_held": photo.hand_held}
         stored = [[each.sender, each.taken, each.own, each.ahead] for each in timings]
-        self._store.set_setting(_SETTING, {"format": PHOTO_FORMAT, **about, "timings": stored})
+        self._store.set_setting(_SETTING, about | {"timings": stored})
         self._tidy(file)
 
     def latest(self, table: str) -> tuple[Photo, int] | None:
@@ -114,11 +113,6 @@ class Photos:
 
     def _kept(self, table: str) -> dict[str, Any] | None:
         kept: dict[str, Any] | None = self._store.setting(_SETTING)
-        if kept and kept["format"] > PHOTO_FORMAT:
-            raise StoreError(
-                f"The latest photo is kept in format {kept['format']}, and this Tablesight reads up to "
-                f"format {PHOTO_FORMAT}. Update Tablesight."
-            )
         return kept if kept and kept["table"] == table else None
 
     def _tidy(self, wanted: str | None) -> None:

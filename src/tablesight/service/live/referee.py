@@ -20,7 +20,7 @@ from tablesight.service.live.game import Clock
 from tablesight.service.live.lenses import Lenses
 from tablesight.service.live.moment import Moment, Noticeboard, no_table
 from tablesight.service.live.photos import Photo, Photos, Timing
-from tablesight.service.live.requests import NewGame, read_request, types_for_master
+from tablesight.service.live.requests import NewGame, read_request, refusal_to_players
 from tablesight.service.live.shots import Shot, next_shot
 from tablesight.service.live.sitting import Sitting
 from tablesight.service.live.tables import Opened, Tables, path_of
@@ -194,10 +194,11 @@ class Referee:
         sitting = self._open()
         rules = sitting.game.rules
         request = keys if isinstance(keys, Action) else read_request(rules, keys)
-        if by_player and (request.for_master or request.type in types_for_master(rules)):
-            raise MasterOnlyError("Only the game master may do that. Ask them to.")
         self.now()
         secrets = sitting.secrets(by_player=by_player)
+        action = {"type": request.type, **dict(request)}
+        if by_player and (reason := refusal_to_players(secrets.board(sitting.scene.board), rules, action)):
+            raise MasterOnlyError(reason)
         sitting.game.check_unchanged(version, request.depends_on(), secrets)
         if isinstance(request, NewGame):
             self._sit_down(self._tables.next_game(sitting, action_id), same_eyes=True)

@@ -10,10 +10,11 @@ from pydantic import Field
 from tablesight.errors import BadInputError
 from tablesight.rules import facts, moving
 from tablesight.rules.action import Request
-from tablesight.rules.board import RefusedError
+from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.common import COMMON_ACTIONS
 from tablesight.rules.declaring import Declare
 from tablesight.rules.record import Outcome
+from tablesight.rules.roles import why_not_a_player
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.words import figure
 from tablesight.service.live.scene import SAME_FLOOR, Scene, unknown_to
@@ -176,10 +177,12 @@ def request_kinds(rules: RuleSet) -> list[type[Request]]:
     return list({kind.type: kind for kind in kinds}.values())
 
 
-def types_for_master(rules: RuleSet) -> set[str]:
-    """A new game would show players a photograph of whatever had been hidden."""
-    also = {NewGame.type, SetOut.type, PlayOn.type} if rules.has_master else set()
-    return also | {kind.type for kind in request_kinds(rules) if kind.for_master}
+def refusal_to_players(board: Board, rules: RuleSet, action: Mapping[str, Any]) -> str | None:
+    """The reason, if an action with these keys is the game master's. `board` is the players' own."""
+    # A new game would show players a photograph of whatever had been hidden.
+    if rules.has_master and action["type"] in (NewGame.type, SetOut.type, PlayOn.type):
+        return "Only the game master may start a game or set it out. Ask them to."
+    return why_not_a_player(board, rules, action)
 
 
 def read_request(rules: RuleSet, keys: Mapping[str, Any]) -> Request:

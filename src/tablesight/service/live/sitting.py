@@ -97,12 +97,9 @@ class Sitting:
                 self.demo.drag(scene, request)
                 return None
             outcome = self._resolve(request, scene, cup)
-            details = {
-                **outcome.details,
-                **cup.account(),
-                **({_BY_MASTER: True} if request.for_master else {}),
-            }
-            outcome = replace(outcome, details=details)
+            outcome = replace(outcome, details={**outcome.details, **cup.account()})
+            if self.game.rules.has_master and not by_player:
+                outcome = _by_master(outcome)
             if not isinstance(request, Undo | Redo):
                 [outcome] = self._followed_up([self._with_hidden_facts_ended(outcome, secrets)])
         event = self.game.commit([outcome], action_id)
@@ -128,7 +125,7 @@ class Sitting:
             self._record(outcomes, stale)
 
     def _record(self, seen: Sequence[Outcome], stale: bool) -> None:
-        outcomes = self._followed_up(seen)
+        outcomes = self._followed_up(_by_master(each) if self._is_masters(each) else each for each in seen)
         self.game.commit(outcomes)
         for bare, whole in zip(seen, outcomes, strict=True):
             added = (
@@ -136,6 +133,10 @@ class Sitting:
             )
             self._for_the_demo.update(added)
         self.scene = self._scene(self.scene.snapshot, stale)
+
+    def _is_masters(self, seen: Outcome) -> bool:
+        board = self.scene.board
+        return any(self.game.rules.is_masters(board, board.piece(id_)) for id_ in seen.pieces)
 
     def _followed_up(self, outcomes: Iterable[Outcome]) -> list[Outcome]:
         """On the whole board, so that what follows never depends on who tapped."""
@@ -199,3 +200,7 @@ class Sitting:
     def _scene(self, snapshot: Snapshot, stale: bool) -> Scene:
         game = self.game
         return scene_of(game.table, game.rules, game.record, snapshot, stale=stale, earlier=self.scene)
+
+
+def _by_master(outcome: Outcome) -> Outcome:
+    return replace(outcome, details={**outcome.details, _BY_MASTER: True})

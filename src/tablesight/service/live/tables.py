@@ -1,15 +1,19 @@
 """Finds the game to play on a table: one from a file, an upload, the demo or the list of saved games."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from tablesight.errors import BadInputError
 from tablesight.rules.record import Record
 from tablesight.samples.demo import demo_table_path, demo_table_paths
 from tablesight.service.live.game import Clock, Game, origin_of, table_key
 from tablesight.service.live.sitting import Sitting
-from tablesight.service.store.database import DamagedGameError, Store
+from tablesight.service.live.trial import try_out
+from tablesight.service.store.database import Store
+from tablesight.service.store.errors import DamagedGameError, reading_facts
 from tablesight.service.tablefile import TableFile, parse_table, read_table_file, table_from_document
 
 _LAST = "last table"
@@ -67,20 +71,21 @@ class Tables:
         return replace(self._latest(_demo_name(rules), "Demo", file), is_demo=True)
 
     def saved(self, number: int, current: Sitting | None) -> Opened:
-        """Its table comes from its own first event, and never from a file that its key names."""
+        """Its table comes from its own events, since its table file may have changed or gone."""
         saved = self._store.game(number)
         key, name = saved.table_key, saved.name or "Saved game"
         is_demo = origin_of(key) == _demo_name(saved.rules)
         if current and current.game.key == key:
             name, file = current.name, current.game.file
         else:
-            document = Record(self._store.events(number)).facts["table"]["document"]
-            name, file = "Demo" if is_demo else name, table_from_document(document, name=name)
-        game = Game(self._store, self._clock, number, key, file)
+            with reading_facts(number):
+                document = Record(self._store.events(number)).facts["table"]["document"]
+                name, file = "Demo" if is_demo else name, _as_saved(document, name, _path_in(key))
+        sitting = self._resumed(number, key, name, file)
         self._store.choose(number)
         if not is_demo:
             self._store.set_setting(_LAST, {"key": key})
-        return Opened(Sitting(name, game, self._clock), is_demo=is_demo)
+        return Opened(sitting, is_demo=is_demo)
 
     def next_game(self, old: Sitting, action_id: str) -> Opened:
         # With the ids that the running tracker already uses.
@@ -93,18 +98,34 @@ class Tables:
         store, clock, key, notice = self._store, self._clock, table_key(origin, file), None
         if (number := store.latest_game(key)) is not None:
             try:
-                return Opened(Sitting(name, Game(store, clock, number, key, file), clock))
+                return Opened(self._resumed(number, key, name, file))
             except DamagedGameError as error:
                 notice = f"This is a new game. {error}"
         return Opened(Sitting(name, Game.begin(store, clock, key, name, file), clock, notice), is_new=True)
 
+    def _resumed(self, number: int, key: str, name: str, file: TableFile) -> Sitting:
+        with reading_facts(number):
+            sitting = Sitting(name, Game(self._store, self._clock, number, key, file), self._clock)
+            try_out(sitting.scene.board)
+        return sitting
+
 
 def path_of(game: Game) -> Path | None:
     """The file that its table was read from. An upload and an imported game have none."""
-    origin, rules = origin_of(game.key), game.table.rules
-    if origin == _demo_name(rules):
-        return demo_table_paths().get(rules)
+    rules = game.table.rules
+    return demo_table_paths().get(rules) if origin_of(game.key) == _demo_name(rules) else _path_in(game.key)
+
+
+def _path_in(key: str) -> Path | None:
+    origin = origin_of(key)
     return Path(origin.removeprefix(_FILE)) if origin.startswith(_FILE) else None
+
+
+def _as_saved(document: Mapping[str, Any], name: str, path: Path | None) -> TableFile:
+    """With its lens file, if that is still there. Without it the fit finds the lens itself."""
+    with suppress(BadInputError):
+        return table_from_document(document, name=name, folder=path.parent if path else None)
+    return table_from_document(document, name=name)
 
 
 def _demo_name(rules: str) -> str:

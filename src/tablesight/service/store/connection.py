@@ -8,15 +8,18 @@ from contextlib import closing, contextmanager, suppress
 from importlib import resources
 from pathlib import Path
 
+from tablesight.errors import later_format
 from tablesight.service.store.errors import StoreError
 
+_DAMAGED = "The data folder is damaged. Restore a backup, or choose another with --data."
 _CURES = {
     sqlite3.SQLITE_FULL: "The disk is full. Make room on it, then try again.",
     sqlite3.SQLITE_READONLY: "The data folder is read-only. Allow writing to it, then try again.",
     sqlite3.SQLITE_BUSY: "Another program is using the data folder. Close it, then try again.",
-    sqlite3.SQLITE_CORRUPT: "The data folder is damaged. Restore a backup, or choose another with --data.",
+    sqlite3.SQLITE_CORRUPT: _DAMAGED,
+    sqlite3.SQLITE_NOTADB: _DAMAGED,
 }
-_CURE = "Check that the data folder's disk has room and can be written to, then try again."
+_CHECK_THE_DISK = "Check that the data folder's disk has room and can be written to"
 _WAITS = (0.02, 0.1, 0.5)
 
 
@@ -35,10 +38,8 @@ class Connection:
                 raise
         except (OSError, sqlite3.Error) as error:
             reason = error.strerror if isinstance(error, OSError) else error
-            raise StoreError(
-                f"The games in {path} can't be opened ({reason}). Check that its disk has room and can be "
-                "written to, or choose another folder with --data."
-            ) from error
+            cure = _cure(error, f"{_CHECK_THE_DISK}, or choose another folder with --data.")
+            raise StoreError(f"The games in {path} can't be opened ({reason}). {cure}") from error
 
     def close(self) -> None:
         with self._lock:
@@ -51,16 +52,13 @@ class Connection:
                 db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 yield db
         except sqlite3.Error as error:
-            cure = _CURES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, _CURE)
+            cure = _cure(error, f"{_CHECK_THE_DISK}, then try again.")
             raise StoreError(f"The game can't be {'saved' if write else 'read'} ({error}). {cure}") from error
 
     def _prepare(self, migrations: Sequence[str]) -> None:
         applied = self._format()
         if applied > len(migrations):
-            raise StoreError(
-                f"{self._path} is in format {applied}, and this Tablesight reads up to format "
-                f"{len(migrations)}. Update Tablesight, or choose another folder with --data."
-            )
+            raise StoreError(later_format(str(self._path), applied, len(migrations)))
         if 0 < applied < len(migrations):
             self._back_up(applied)
         self._use_wal()
@@ -97,6 +95,11 @@ def bundled_migrations() -> list[str]:
     folder = resources.files("tablesight.service.store") / "migrations"
     files = sorted((f for f in folder.iterdir() if f.name.endswith(".sql")), key=lambda f: f.name)
     return [file.read_text(encoding="utf-8") for file in files]
+
+
+def _cure(error: Exception, otherwise: str) -> str:
+    # The low byte is the kind of error, and the rest its detail.
+    return _CURES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, otherwise)
 
 
 def _statements(script: str) -> Iterator[str]:

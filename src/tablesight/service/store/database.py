@@ -10,12 +10,14 @@ from typing import Any, cast
 
 from platformdirs import user_data_path
 
+from tablesight.errors import later_format
 from tablesight.rules.board import RefusedError, UnknownError
 from tablesight.rules.record import Event, Outcome
+from tablesight.service.store import settings
 from tablesight.service.store.connection import Connection
 from tablesight.service.store.errors import DamagedGameError, StoreError
 from tablesight.service.store.events import GAME_FORMAT, check_sequence, outcome_text, read_event, sides_of
-from tablesight.service.store.kept import keep
+from tablesight.service.store.kept import keep, kept_facts
 from tablesight.service.store.pictures import KeptPicture
 
 __all__ = ["DamagedGameError", "SavedGame", "Store", "StoreError"]
@@ -52,6 +54,12 @@ class Store:
         self.path = (folder or user_data_path("Tablesight", appauthor=False)) / "tablesight.sqlite"
         self._connection = Connection(self.path)
         self._transaction = self._connection.transaction
+        try:
+            with self._transaction() as db:
+                settings.refuse_later_ones(db, self.path)
+        except StoreError:
+            self.close()
+            raise
 
     def close(self) -> None:
         self._connection.close()
@@ -131,9 +139,9 @@ class Store:
         try:
             check_sequence(events)
         except ValueError as error:
-            raise damaged(game, str(error)) from error
+            raise DamagedGameError(game, str(error)) from error
         if not events or events[-1].number != saved.version:
-            raise damaged(game, "its last event is missing")
+            raise DamagedGameError(game, "its last event is missing")
         return events
 
     def append(
@@ -157,8 +165,7 @@ class Store:
     def kept(self, rules: str) -> dict[str, Any]:
         """The facts that a new game of that rule set starts with."""
         with self._transaction() as db:
-            rows = db.execute("SELECT name, value FROM kept WHERE rules = ? AND value != 'null'", (rules,))
-            return {name: json.loads(value) for name, value in rows}
+            return kept_facts(db, rules)
 
     def put_picture(self, game: int, name: str, data: bytes, about: object = None) -> None:
         """Keeps a JPEG and some JSON about it, in place of any other of that name."""
@@ -172,7 +179,7 @@ class Store:
         try:
             return (bytes(row[0]), json.loads(row[1])) if row else None
         except (ValueError, TypeError) as error:
-            raise damaged(game, f"its picture {name} can't be read") from error
+            raise DamagedGameError(game, f"its picture {name} can't be read") from error
 
     def pictures(self, game: int) -> list[tuple[str, int]]:
         """Each one's name and size in bytes, oldest first."""
@@ -186,19 +193,11 @@ class Store:
 
     def setting(self, name: str) -> Any:
         with self._transaction() as db:
-            row = db.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
-        return json.loads(row[0]) if row else None
+            return settings.read(db, name)
 
     def set_setting(self, name: str, value: object) -> None:
         with self._transaction(write=True) as db:
-            db.execute("REPLACE INTO settings (name, value) VALUES (?, ?)", (name, json.dumps(value)))
-
-
-def damaged(game: int, how: str) -> DamagedGameError:
-    return DamagedGameError(
-        f"Game {game} is damaged: {how}. It has been left as it is, and the other games still open. "
-        "Import an exported copy of it, or start a new game."
-    )
+            settings.write(db, name, value)
 
 
 def _game(db: sqlite3.Connection, game: int) -> SavedGame:
@@ -220,10 +219,7 @@ def _saved(row: Sequence[Any]) -> SavedGame:
 
 def _readable(game: SavedGame) -> SavedGame:
     if game.format > GAME_FORMAT:
-        raise StoreError(
-            f"Game {game.number} is saved in format {game.format}, and this Tablesight reads up to format "
-            f"{GAME_FORMAT}. Update Tablesight."
-        )
+        raise StoreError(later_format(f"Game {game.number}", game.format, GAME_FORMAT))
     return game
 
 
@@ -231,7 +227,7 @@ def _event(row: Sequence[Any], game: int) -> Event:
     try:
         return read_event(*row)
     except (ValueError, TypeError) as error:
-        raise damaged(game, f"event {row[0]} can't be read") from error
+        raise DamagedGameError(game, f"event {row[0]} can't be read") from error
 
 
 def _add_game(db: sqlite3.Connection, table_key: str, name: str, rules: str, time: str) -> SavedGame:

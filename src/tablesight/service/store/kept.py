@@ -4,8 +4,16 @@ import json
 import sqlite3
 from typing import Any
 
+from tablesight.errors import later_format
 from tablesight.rules import facts
 from tablesight.rules.record import Outcome
+from tablesight.service.store.errors import StoreError
+from tablesight.service.store.events import GAME_FORMAT
+
+
+def kept_facts(db: sqlite3.Connection, rules: str) -> dict[str, Any]:
+    sql = "SELECT name, format, value FROM kept WHERE rules = ? AND value != 'null'"
+    return {name: _loaded(rules, name, number, text) for name, number, text in db.execute(sql, (rules,))}
 
 
 def keep(db: sqlite3.Connection, game: int, rules: str, outcome: Outcome, *, imported: bool) -> None:
@@ -14,14 +22,25 @@ def keep(db: sqlite3.Connection, game: int, rules: str, outcome: Outcome, *, imp
     for name, after in outcome.effects.items():
         if not name.startswith(facts.KEPT):
             continue
-        row = db.execute(
-            "SELECT value, game FROM kept WHERE rules = ? AND name = ?", (rules, name)
-        ).fetchone()
-        stored, newest = (json.loads(row[0]), row[1]) if row else (None, game)
+        sql = "SELECT game, format, value FROM kept WHERE rules = ? AND name = ?"
+        newest, number, text = db.execute(sql, (rules, name)).fetchone() or (game, GAME_FORMAT, "null")
+        stored = _loaded(rules, name, number, text)
         value = _merged(stored, _own_copy(db, game, name), after, wins=may_win and game >= newest)
         if value != stored:
-            sql = "REPLACE INTO kept (rules, name, value, game) VALUES (?, ?, ?, ?)"
-            db.execute(sql, (rules, name, json.dumps(value), max(game, newest)))
+            sql = "REPLACE INTO kept (rules, name, format, value, game) VALUES (?, ?, ?, ?, ?)"
+            db.execute(sql, (rules, name, GAME_FORMAT, json.dumps(value), max(game, newest)))
+
+
+def _loaded(rules: str, name: str, number: int, text: str) -> Any:
+    what = f'"{name.removeprefix(facts.KEPT)}", which {rules} keeps from game to game,'
+    if number > GAME_FORMAT:
+        raise StoreError(later_format(what, number, GAME_FORMAT))
+    try:
+        return json.loads(text)
+    except ValueError:
+        raise StoreError(
+            f"{what} is damaged. Restore a backup, or choose another folder with --data."
+        ) from None
 
 
 def _own_copy(db: sqlite3.Connection, game: int, name: str) -> Any:

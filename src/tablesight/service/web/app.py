@@ -7,7 +7,6 @@ import pkgutil
 from flask import Flask, Response, jsonify, render_template
 from flask_openapi.openapi import OpenAPI
 
-from tablesight.files import MEGABYTE
 from tablesight.service import web
 from tablesight.service.live.referee import Referee
 from tablesight.service.web.access import Lan, guard
@@ -15,6 +14,7 @@ from tablesight.service.web.context import Served
 from tablesight.service.web.description import describe
 from tablesight.service.web.events import Streams
 from tablesight.service.web.failures import Failure, explain_failures, invalid
+from tablesight.service.web.limits import LARGEST_REQUEST
 
 # Windows' registry can call these text/plain, and browsers then refuse them.
 _TYPES = {".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
@@ -35,7 +35,7 @@ def create_app(referee: Referee, lan: Lan | None = None) -> Flask:
         validation_error_callback=invalid,
         doc_ui=False,
     )
-    app.config["MAX_CONTENT_LENGTH"] = 2 * MEGABYTE
+    app.config["MAX_CONTENT_LENGTH"] = LARGEST_REQUEST
     app.extensions["tablesight"] = Served(referee, Streams(referee), lan)
     guard(app)
     explain_failures(app)

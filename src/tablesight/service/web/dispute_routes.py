@@ -1,29 +1,25 @@
 """The routes of docs/api/disputes.md, which every role may use."""
 
-import secrets
 from dataclasses import asdict
 
 from flask import Response
 from flask_openapi.blueprint import APIBlueprint
-from pydantic import Field, StrictInt, TypeAdapter
+from pydantic import Field, StrictInt
 
-from tablesight.rules.board import RefusedError, UnknownError
+from tablesight.rules.board import RefusedError
 from tablesight.rules.record import Entry
 from tablesight.service.answers import Json, rounded
 from tablesight.service.disputes import card, moments
 from tablesight.service.disputes.case import Case, End, hear
 from tablesight.service.disputes.findings import Call, Finding, Topic
 from tablesight.service.disputes.settling import How, Settle, Settlement, roll_off_dice, takes_effect
-from tablesight.service.live.moment import Moment, no_table
+from tablesight.service.live.moment import Moment
+from tablesight.service.store.cards import Card, keep_card
 from tablesight.service.web import inputs, shapes
-from tablesight.service.web.access import sees_all
+from tablesight.service.web.access import master_only, sees_all
 from tablesight.service.web.context import answer, served
-from tablesight.tabletop.shapes import Point
 
 routes = APIBlueprint("disputes", __name__, url_prefix="/api/v1")
-
-_SPOT = TypeAdapter[Point](inputs.Spot)
-_KEPT = "dispute/"
 
 
 class DisputeQuestion(inputs.Query):
@@ -39,19 +35,13 @@ class PictureQuestion(DisputeQuestion):
     part: card.Part | None = Field(default=None, description="Without it, the whole card")
 
 
-class SettleBody(inputs.Input):
-    id: str = Field(min_length=1, max_length=64)
-    version: int = Field(ge=0)
+class SettleBody(inputs.Tap):
     question: DisputeQuestion
     how: How = "measured"
     topic: Topic | None = None
     call: Call | None = None
     tape: inputs.Slop | None = None
     dice: list[StrictInt] | None = Field(default=None, max_length=2)
-
-
-class CardPath(inputs.Input):
-    token: str = Field(pattern=r"^[A-Za-z0-9_-]{1,80}$")
 
 
 @routes.get("/dispute")
@@ -75,20 +65,21 @@ def settle(body: SettleBody) -> Response:
     """Settles a dispute, once, and puts its card and its outcome in the log"""
     here = served()
     moment = here.referee.now()
-    board, game = moment.scene.board, _game(moment)
+    board, game = moment.scene.board, moment.game
     settlement = Settlement(body.how, body.topic, body.call, body.tape)
+    if moment.scene.rules.has_master and body.how != "measured":
+        master_only()
     if sees_all() and board.hidden & {body.question.a, body.question.b}:
         raise RefusedError("The players read the log, and this card shows a hidden unit. Reveal it first.")
     # Drawn before the action, so that the game isn't kept waiting.
     case = _case(moment, body.question, for_players=True)
     evidence = card.evidence(case)
 
-    def keep_card(outcome: str) -> str:
-        name, whole = _KEPT + secrets.token_hex(8), card.whole_card(case, evidence, outcome)
-        here.referee.store.put_picture(game, name, card.jpeg_of(whole), {"without": sorted(board.hidden)})
-        return name
+    def keep(outcome: str) -> str:
+        whole = card.jpeg_of(card.whole_card(case, evidence, outcome))
+        return keep_card(here.referee.store, game, Card(whole, board.hidden))
 
-    action = Settle(case=case, settlement=settlement, keep_card=keep_card)
+    action = Settle(case=case, settlement=settlement, keep_card=keep)
     done = here.act(body.id, body.version, action, body.dice)
     if done.event is None or done.event.outcome.kind != "dispute":
         raise RefusedError("That `id` was used for another action. Make up a new one.")
@@ -96,37 +87,17 @@ def settle(body: SettleBody) -> Response:
     return answer({"version": done.version, "entry": entry, "outcome": outcome})
 
 
-@routes.get("/disputes/<token>")
-def kept_card(path: CardPath) -> Response:
-    """A card from the log, as a JPEG"""
-    moment = served().referee.now()
-    kept = served().referee.store.picture(_game(moment), _KEPT + path.token)
-    if kept is None:
-        raise UnknownError("This game has no such card. Choose one from its log.")
-    data, about = kept
-    without = about.get("without", ()) if isinstance(about, dict) else ()
-    if any(unit not in without for unit in moment.scene.board.hidden):
-        served().refuse_while_hidden()
-    return Response(data, mimetype="image/jpeg")
-
-
-def _game(moment: Moment) -> int:
-    if moment.play is None:
-        raise no_table()
-    return moment.play.game
-
-
 def _case(moment: Moment, question: DisputeQuestion, *, for_players: bool) -> Case:
     scene, referee = moment.scene, served().referee
     if question.before is None:
         then = moments.present(moment)
     else:
-        then = moments.earlier(referee.store, referee.stills, _game(moment), question.before)
+        then = moments.earlier(referee.store, referee.stills, moment.game, question.before)
     if for_players:
         then = then.for_players(scene.board.hidden)
 
     def end(typed: str) -> End:
-        return scene.tap(*_SPOT.validate_python(typed), question.slop) if "," in typed else typed
+        return scene.tap(*inputs.spot(typed), question.slop) if "," in typed else typed
 
     b = None if question.b is None else end(question.b)
     return hear(then, scene.board, scene.rules, end(question.a), b, question.weapon, question.limit)

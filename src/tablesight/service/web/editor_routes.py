@@ -114,7 +114,7 @@ def copy() -> Response:
 @routes.post("/import")
 def take_in(form: inputs.Upload) -> Response:
     """Opens a copy of a table file, with its comments"""
-    return _editor(_bench().take_in(form.file.read(), (form.file.filename or "table.toml")[-100:]))
+    return _editor(_bench().take_in(form.file.read(), form.name("table.toml")))
 
 
 @routes.get("/file")
@@ -134,7 +134,7 @@ def rewrite(body: TextBody) -> Response:
 @routes.put("/lens")
 def lens(form: inputs.Upload) -> Response:
     """Gives the table a lens file"""
-    _bench().use_lens_file(form.file.read(), (form.file.filename or "lens")[-100:])
+    _bench().use_lens_file(form.file.read(), form.name("lens"))
     return _editor()
 
 

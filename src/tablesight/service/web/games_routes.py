@@ -2,7 +2,6 @@
 
 import io
 from functools import lru_cache
-from pathlib import PureWindowsPath
 from typing import Annotated
 
 from flask import Blueprint, Response, render_template, request, send_file
@@ -12,11 +11,12 @@ from pydantic import Field, StringConstraints
 from tablesight.files import MEGABYTE
 from tablesight.rules.board import RefusedError, UnknownError
 from tablesight.service.archive.bundle import LARGEST_BUNDLE, SUFFIX, export_game, import_game
-from tablesight.service.archive.history import CARD, History
+from tablesight.service.archive.history import History
 from tablesight.service.archive.logs import log_csv, log_json
 from tablesight.service.archive.naming import LONGEST_NAME, file_name, summary
 from tablesight.service.live.moment import no_table
 from tablesight.service.report.battle import POLICY, battle_report
+from tablesight.service.store.cards import TOKEN, find_card
 from tablesight.service.store.database import SavedGame, Store
 from tablesight.service.web import replay
 from tablesight.service.web.access import laptop_only, master_only, role, sees_all
@@ -32,7 +32,7 @@ class GamePath(Input):
 
 
 class CardPath(GamePath):
-    token: str = Field(pattern=r"^[A-Za-z0-9_-]{1,80}$")
+    token: str = Field(pattern=f"^{TOKEN}$")
 
 
 class ReplayQuery(Query):
@@ -76,8 +76,7 @@ def games() -> Response:
 @routes.post("/games")
 def import_(form: Upload) -> Response:
     """Imports an exported game"""
-    name = PureWindowsPath(form.file.filename or "").name[:LONGEST_NAME] or "That file"
-    return _summary(import_game(_store(), form.file.read(), name))
+    return _summary(import_game(_store(), form.file.read(), form.name("That file")))
 
 
 @routes.get("/games/<game>")
@@ -159,14 +158,17 @@ def export(path: GamePath) -> Response:
     return _file(export_game(_store(), saved.number), saved, SUFFIX, "application/octet-stream")
 
 
-@routes.get("/games/<game>/pictures/dispute/<token>")
+@routes.get("/games/<game>/cards/<token>")
 def card(path: CardPath) -> Response:
     """A dispute's card, as a JPEG"""
-    served().refuse_while_hidden()
-    picture = _store().picture(_game(path).number, CARD + path.token)
-    if picture is None:
-        raise UnknownError("This game has no such picture. Open it from the game's replay.")
-    return Response(picture[0], mimetype="image/jpeg")
+    number = _game(path).number
+    kept = find_card(_store(), number, path.token)
+    if kept is None:
+        raise UnknownError("This game has no such card. Choose one from its log.")
+    # Only the laptop gets this far for another game than the open one.
+    if not sees_all() and kept.could_reveal(served().referee.now().scene.board.hidden):
+        served().refuse_while_hidden()
+    return Response(kept.jpeg, mimetype="image/jpeg")
 
 
 def _store() -> Store:

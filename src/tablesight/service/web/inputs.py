@@ -1,14 +1,26 @@
 """What each route of the API accepts."""
 
+from pathlib import PureWindowsPath
 from typing import Annotated, Any
 
 from flask_openapi.models.file import FileStorage
-from pydantic import AwareDatetime, BaseModel, BeforeValidator, ConfigDict, Field, StrictInt, WithJsonSchema
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StrictInt,
+    TypeAdapter,
+    WithJsonSchema,
+)
 
 from tablesight.service.web.pictures import LARGEST_SIDE
 from tablesight.tabletop.lengths import Length, Span
+from tablesight.tabletop.shapes import Point
 
 _LARGEST_NUMBER = 2**62
+_LONGEST_NAME = 100
 
 
 def _pair(typed: object) -> object:
@@ -20,6 +32,7 @@ def _pair(typed: object) -> object:
 Spot = Annotated[
     tuple[Length, Length], BeforeValidator(_pair), WithJsonSchema({"type": "string", "examples": ["12.5,8"]})
 ]
+spot = TypeAdapter[Point](Spot).validate_python
 # flask-openapi takes one type for a parameter, where a length has two.
 Slop = Annotated[Span, WithJsonSchema({"type": "string", "examples": ["0.05", "2 mm"]})]
 
@@ -69,15 +82,22 @@ class PictureQuery(Query):
     width: int = Field(default=1600, ge=64, le=LARGEST_SIDE)
 
 
-class ActionBody(Input):
+class Tap(Input):
     id: str = Field(min_length=1, max_length=64)
     version: int = Field(ge=0, le=_LARGEST_NUMBER)
+
+
+class ActionBody(Tap):
     action: dict[str, Any]
     dice: list[StrictInt] | None = Field(default=None, max_length=100)
 
 
 class Upload(BaseModel):
     file: FileStorage
+
+    def name(self, default: str) -> str:
+        """For messages and labels: nothing is ever written under it. Its end is kept, for the suffix."""
+        return PureWindowsPath(self.file.filename or "").name[-_LONGEST_NAME:] or default
 
 
 class PhotoQuery(Query):

@@ -3,7 +3,7 @@
 import threading
 from dataclasses import dataclass, field
 
-from flask import Response, current_app, render_template, request
+from flask import Blueprint, Response, current_app, render_template, request
 from flask.blueprints import BlueprintSetupState
 from flask_openapi.blueprint import APIBlueprint
 
@@ -18,13 +18,14 @@ from tablesight.service.answers import Json
 from tablesight.service.web import inputs
 from tablesight.service.web.access import laptop_only
 from tablesight.service.web.context import answer, served
+from tablesight.service.web.limits import LARGEST_PHOTO
 from tablesight.service.web.pictures import jpeg
-from tablesight.service.web.setup_routes import LARGEST_PHOTO
 from tablesight.vision.lens_board import find_board, live_frame, still_board
 from tablesight.vision.pictures import ONE_AT_A_TIME, decode_picture
 from tablesight.vision.sources import Source
 
 routes = APIBlueprint("lens", __name__, url_prefix="/api/v1/lens")
+pages = Blueprint("lens_page", __name__)
 
 _BENCH = "tablesight.lens"
 
@@ -42,10 +43,10 @@ class ViewPath(inputs.Input):
 @routes.record_once
 def install(state: BlueprintSetupState) -> None:
     state.app.extensions[_BENCH] = _Bench()
-    state.app.add_url_rule("/lens", "lens_page", _page)
 
 
-def _page() -> str:
+@pages.get("/lens")
+def page() -> str:
     laptop_only()
     return render_template("lens.html")
 
@@ -80,7 +81,7 @@ def frame() -> Response:
 @routes.post("/photo")
 def photo(form: inputs.Upload) -> Response:
     """Adds a view from a photo"""
-    name = (form.file.filename or "The photo")[-100:]
+    name = form.name("The photo")
     with ONE_AT_A_TIME:
         view = find_board(decode_picture(form.file.read(), name).pixels)
     if view is None:

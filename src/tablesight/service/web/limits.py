@@ -1,4 +1,4 @@
-"""Limits on how often a device may ask, and on how deeply a request may nest."""
+"""Limits on how often a device may ask, and on a request's size and nesting."""
 
 import threading
 import time
@@ -10,6 +10,10 @@ from typing import Any
 from flask import Request
 from werkzeug.exceptions import BadRequest, TooManyRequests
 
+from tablesight.files import MEGABYTE
+
+LARGEST_REQUEST = 2 * MEGABYTE
+LARGEST_PHOTO = 40 * MEGABYTE
 MOST_REQUESTS = 3000
 """From one device in `PERIOD` seconds. A drag asks at most once for each frame that the screen shows."""
 PERIOD = 10

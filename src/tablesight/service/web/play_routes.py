@@ -4,7 +4,6 @@ from contextlib import ExitStack
 
 from flask import Response, g
 from flask_openapi.blueprint import APIBlueprint
-from pydantic import TypeAdapter
 
 from tablesight.rules.answers import Line
 from tablesight.rules.board import RefusedError, UnknownError
@@ -20,11 +19,8 @@ from tablesight.service.web.context import answer, served
 from tablesight.service.web.pictures import shot_jpeg
 from tablesight.tabletop.distance import gap, spot
 from tablesight.tabletop.pieces import Standing, stand
-from tablesight.tabletop.shapes import Point
 
 routes = APIBlueprint("play", __name__, url_prefix="/api/v1")
-
-_SPOT = TypeAdapter[Point](inputs.Spot)
 
 
 @routes.before_app_request
@@ -144,4 +140,4 @@ def _scene() -> Scene:
 def _end(scene: Scene, typed: str, slop: float) -> Standing:
     if "," not in typed:
         return scene.board.standing(typed)
-    return spot(scene.tap(*_SPOT.validate_python(typed), slop))
+    return spot(scene.tap(*inputs.spot(typed), slop))

@@ -1,6 +1,6 @@
 """Quick measure's page and routes. Any player may use them, and none changes the game."""
 
-from flask import Response, current_app, render_template, request
+from flask import Blueprint, Response, current_app, render_template, request
 from flask.blueprints import BlueprintSetupState
 from flask_openapi.blueprint import APIBlueprint
 
@@ -12,13 +12,14 @@ from tablesight.service.quick.question import Question
 from tablesight.service.quick.reply import reply
 from tablesight.service.web import inputs
 from tablesight.service.web.context import answer, served
+from tablesight.service.web.limits import LARGEST_PHOTO
 from tablesight.service.web.pictures import jpeg
-from tablesight.service.web.setup_routes import LARGEST_PHOTO
 from tablesight.vision.pictures import ONE_AT_A_TIME, decode_picture
 from tablesight.vision.vantage import Vantage
 from tablesight.vision.view import Pixels
 
 routes = APIBlueprint("quick", __name__, url_prefix="/api/v1/quick")
+pages = Blueprint("quick_page", __name__)
 
 _ALBUM = "tablesight.quick"
 _LONGEST_SIDE = 3200
@@ -32,7 +33,11 @@ class StillPath(inputs.Input):
 @routes.record_once
 def install(state: BlueprintSetupState) -> None:
     state.app.extensions[_ALBUM] = Album()
-    state.app.add_url_rule("/quick", "quick_page", lambda: render_template("quick.html"))
+
+
+@pages.get("/quick")
+def page() -> str:
+    return render_template("quick.html")
 
 
 @routes.before_request
@@ -45,7 +50,7 @@ def admit() -> None:
 def photo(form: inputs.Upload) -> Response:
     """Keeps a photo to measure on"""
     with ONE_AT_A_TIME:
-        picture = decode_picture(form.file.read(), (form.file.filename or "That file")[-100:])
+        picture = decode_picture(form.file.read(), form.name("That file"))
         return _keep(Still(*_shrunk(picture.pixels), picture.focal_35mm))
 
 

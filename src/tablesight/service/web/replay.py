@@ -8,10 +8,10 @@ from tablesight.rules.board import Board, UnknownError
 from tablesight.rules.moving import OpenMove
 from tablesight.rules.ruleset import RuleSet
 from tablesight.service.answers import Json, rounded
-from tablesight.service.archive.history import History, Step, card_name
+from tablesight.service.archive.history import History, Step
 from tablesight.service.archive.naming import summary
 from tablesight.service.report.chronicle import deed_of
-from tablesight.service.web.shapes import overlays
+from tablesight.service.web.shapes import card_address, overlays
 from tablesight.tabletop.pieces import Standing
 
 
@@ -33,14 +33,14 @@ def frame(history: History, entry: int | None) -> Json:
 
 
 def _step(history: History, step: Step) -> Json:
-    event, card = step.event, card_name(step.event)
+    event = step.event
     return {
         "number": event.number,
         "turn": event.turn,
         "kind": event.outcome.kind,
         "text": event.outcome.text,
         "sum": event.outcome.details.get("sum"),
-        "picture": card and f"/api/v1/games/{history.game.number}/pictures/{card}",
+        "picture": card_address(event, history.game.number),
     }
 
 

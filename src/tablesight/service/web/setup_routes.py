@@ -1,12 +1,10 @@
 """The routes that choose the table and where its picture comes from."""
 
 from dataclasses import asdict
-from pathlib import PureWindowsPath
 
 from flask import Response, g, request
 from flask_openapi.blueprint import APIBlueprint
 
-from tablesight.files import MEGABYTE
 from tablesight.rules.catalogue import rule_set
 from tablesight.samples.demo import demo_table_paths
 from tablesight.service.live.last_camera import choose_source
@@ -14,13 +12,13 @@ from tablesight.service.live.photos import Photo, Timing
 from tablesight.service.web import inputs
 from tablesight.service.web.access import is_on_laptop, laptop_only
 from tablesight.service.web.context import answer, served
+from tablesight.service.web.limits import LARGEST_PHOTO
 from tablesight.service.web.pictures import jpeg
 from tablesight.vision import sources
 from tablesight.vision.pictures import ONE_AT_A_TIME, decode_picture
 
 routes = APIBlueprint("setup", __name__, url_prefix="/api/v1")
 
-LARGEST_PHOTO = 40 * MEGABYTE
 _PREVIEW_WIDTH = 640
 
 
@@ -41,7 +39,7 @@ def admit() -> None:
 def photo(form: inputs.Upload, query: inputs.PhotoQuery) -> Response:
     """Reads the table from a photo"""
     with ONE_AT_A_TIME:
-        name, data = _name(form, "photo"), form.file.read()
+        name, data = form.name("photo"), form.file.read()
         picture = decode_picture(data, name)
         timing = Timing.of(data, request.remote_addr or "", g.upload_began, query.clock, query.saved)
         hand_held = not is_on_laptop() or picture.focal_35mm is not None
@@ -52,7 +50,7 @@ def photo(form: inputs.Upload, query: inputs.PhotoQuery) -> Response:
 @routes.put("/table")
 def table(form: inputs.Upload) -> Response:
     """Opens a table file, and resumes its game"""
-    served().referee.open_upload(form.file.read(), _name(form, "table.toml"))
+    served().referee.open_upload(form.file.read(), form.name("table.toml"))
     return served().state_answer()
 
 
@@ -88,8 +86,3 @@ def source(body: inputs.SourceBody) -> Response:
     """Chooses a camera, a stream, a video or a picture"""
     choose_source(served().referee, body.source)
     return served().state_answer()
-
-
-def _name(form: inputs.Upload, default: str) -> str:
-    """A label only: nothing is ever written under it."""
-    return PureWindowsPath(form.file.filename or "").name[:100] or default

@@ -1,6 +1,5 @@
 """The JSON shapes of docs/api.md."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import asdict
 from functools import lru_cache
@@ -11,7 +10,7 @@ from tablesight.rules.attacking import overrules
 from tablesight.rules.declaring import UNDECLARED, Declare, is_blind, may_measure
 from tablesight.rules.movement import Move
 from tablesight.rules.moving import OpenMove
-from tablesight.rules.record import Entry
+from tablesight.rules.record import Entry, Event
 from tablesight.rules.words import lengths_in
 from tablesight.service import answers
 from tablesight.service.answers import Json, rounded
@@ -20,10 +19,10 @@ from tablesight.service.live.moment import Moment, Play
 from tablesight.service.live.requests import Redo, Undo
 from tablesight.service.live.scene import Scene
 from tablesight.service.live.tools import template_on
+from tablesight.service.store.cards import token_of
 from tablesight.service.web.pictures import extent
 from tablesight.tabletop.pieces import Piece, Standing
 
-_DISPUTE_CARD = re.compile(r"dispute/([A-Za-z0-9_-]+)")
 _NO_TABLE: Json = {
     **dict.fromkeys(("table", "turn_offer", "undo", "redo", "headline", "cue", "template")),
     **dict.fromkeys(("version", "turn"), 0),
@@ -199,7 +198,6 @@ def move(verdict: Move) -> Json:
 
 def entry(line: Entry) -> Json:
     event, outcome = line.event, line.event.outcome
-    card = _DISPUTE_CARD.fullmatch(str(outcome.details.get("picture")))
     return {
         "number": event.number,
         "time": event.time,
@@ -210,9 +208,14 @@ def entry(line: Entry) -> Json:
         "sum": outcome.details.get("sum"),
         "dice": outcome.details.get("dice", ()),
         "rolled": outcome.details.get("rolled"),
-        "picture": f"/api/v1/disputes/{card[1]}" if card else None,
+        "picture": card_address(event, "open"),
         "undone": line.undone,
     }
+
+
+def card_address(event: Event, game: int | str) -> str | None:
+    token = token_of(event)
+    return token and f"/api/v1/games/{game}/cards/{token}"
 
 
 def overlays(drawn: Iterable[Overlay]) -> list[Json]:

@@ -41,6 +41,7 @@ CREATE TABLE pictures (
 CREATE TABLE kept (
     rules TEXT NOT NULL,
     name TEXT NOT NULL,
+    format INTEGER NOT NULL,  -- of the game that it came from
     value TEXT NOT NULL,  -- JSON, and null once it is forgotten
     game INTEGER NOT NULL,  -- the newest game that has changed it
     PRIMARY KEY (rules, name)
@@ -48,5 +49,6 @@ CREATE TABLE kept (
 
 CREATE TABLE settings (
     name TEXT PRIMARY KEY,
+    format INTEGER NOT NULL,
     value TEXT NOT NULL  -- JSON
 );

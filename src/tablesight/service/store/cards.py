@@ -1,0 +1,43 @@
+"""A dispute's card, kept with its game. No other picture of a game is safe to show."""
+
+import re
+import secrets
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from tablesight.rules.record import Event
+from tablesight.service.store.database import Store
+
+TOKEN = r"[A-Za-z0-9_-]{1,80}"
+_KIND = "dispute/"
+
+
+@dataclass(frozen=True)
+class Card:
+    jpeg: bytes
+    without: Collection[str]
+    """The units that were hidden when it was made, and so aren't on it."""
+
+    def could_reveal(self, hidden: frozenset[str]) -> bool:
+        return not hidden.issubset(self.without)
+
+
+def keep_card(store: Store, game: int, card: Card) -> str:
+    """Answers with the name that its event's `picture` holds."""
+    name = _KIND + secrets.token_hex(8)
+    store.put_picture(game, name, card.jpeg, {"without": sorted(card.without)})
+    return name
+
+
+def find_card(store: Store, game: int, token: str) -> Card | None:
+    match store.picture(game, _KIND + token):
+        case jpeg, {"without": [*without]}:
+            return Card(jpeg, [str(unit) for unit in without])
+        case jpeg, _:
+            return Card(jpeg, ())
+    return None
+
+
+def token_of(event: Event) -> str | None:
+    named = re.fullmatch(f"{_KIND}({TOKEN})", str(event.outcome.details.get("picture")))
+    return named[1] if named else None
