@@ -70,3 +70,31 @@ def test_a_redone_entry_stands_again_and_its_thread_goes_on():
     add(record, Outcome("move", {"x": 2}, "To 2.", thread="t"))
     add(record, record.undoing())
     assert record.facts == {"y": 1}
+
+
+def test_a_thread_that_another_entry_has_built_on_is_still_one_line_but_is_undone_in_order():
+    record, states = Record(), []
+    for outcome in (
+        Outcome("move", {"x": 1, "order": ["A"]}, "A to 1.", thread="a"),
+        Outcome("move", {"y": 1, "order": ["A", "B"]}, "B to 1.", thread="b"),
+        Outcome("move", {"x": 2}, "A to 2.", thread="a"),
+    ):
+        states.append(dict(record.facts))
+        add(record, outcome)
+    add(record, Outcome("move", {"x": 3}, "A to 3.", thread="a"))
+    assert log(record) == [("A to 3.", False), ("B to 1.", False)]
+    add(record, record.undoing())
+    assert record.facts == states.pop()
+    assert log(record)[1:] == [("A to 3.", True), ("B to 1.", False), ("A to 1.", False)]
+    while outcome := record.undoing():
+        add(record, outcome)
+        assert record.facts == states.pop()
+
+
+def test_a_thread_is_undone_whole_past_an_entry_that_has_nothing_to_do_with_it():
+    record = Record()
+    add(record, Outcome("move", {"x": 1}, "A to 1.", thread="a"))
+    add(record, Outcome("move", {"y": 1}, "B to 1.", thread="b"))
+    add(record, Outcome("move", {"x": 2}, "A to 2.", thread="a"))
+    add(record, record.undoing())
+    assert record.facts == {"y": 1}

@@ -5,6 +5,7 @@ Effects set named facts. Applying them asks no rule set, so old games outlast co
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any
 
 Effects = Mapping[str, Any]
@@ -23,7 +24,10 @@ class Outcome:
     details: Mapping[str, Any] = field(default_factory=dict)
     """Dice, sums and verdicts as they were at the time."""
     thread: str | None = None
-    """Outcomes of one thread, such as a move and its adjustments, are one entry and are undone together."""
+    """Outcomes of one thread, such as a move and its adjustments, are one line of the log.
+
+    They are undone together, unless an entry between them changed the same facts and must be undone first.
+    """
     undoes: int | None = None
     lasting: bool = False
     """It can't be undone."""
@@ -58,7 +62,8 @@ class Record:
         self._reversals: dict[int, Effects] = {}
         self._undone: dict[int, Effects] = {}
         """What would redo each entry that was undone since anything new happened."""
-        self._threads: dict[str, int] = {}
+        self._threads: dict[str, list[int]] = {}
+        """Each one's entries that are undone apart, oldest first."""
         for event in events:
             self.apply(event)
 
@@ -85,11 +90,11 @@ class Record:
             # Play has taken another road. A note, or a question about the past, changes nothing.
             self._undone.clear()
         if outcome.thread is not None:
-            earlier = self._threads.get(outcome.thread)
-            if earlier is not None and earlier in self._reversals:
-                reversal = {**reversal, **self._reversals.pop(earlier)}
-                del self._entries[earlier]
-            self._threads[outcome.thread] = event.number
+            earlier = self._standing(outcome.thread)
+            while earlier and (outcome.text is None or not self._is_built_on(earlier[-1])):
+                del self._entries[earlier[-1]]
+                reversal |= self._reversals.pop(earlier.pop())
+            self._threads[outcome.thread] = [*earlier, event.number]
         if outcome.text is not None:
             self._entries[event.number] = Entry(event)
             if not outcome.lasting:
@@ -100,7 +105,7 @@ class Record:
 
     def log(self) -> Iterator[Entry]:
         """Newest first."""
-        return reversed(self._entries.values())
+        return (entry for entry in reversed(self._entries.values()) if not self._is_replaced(entry))
 
     def undoing(self) -> Outcome | None:
         """What would undo the latest entry that still stands."""
@@ -119,3 +124,15 @@ class Record:
         latest = self._entries[number].event.outcome
         text = f"Redone: {latest.text}"
         return Outcome("redo", self._undone[number], text, latest.pieces, redoes=number, lasting=True)
+
+    def _standing(self, thread: str) -> list[int]:
+        return [number for number in self._threads.get(thread, ()) if number in self._reversals]
+
+    def _is_built_on(self, number: int) -> bool:
+        """Whether a later entry has changed a fact that this one did."""
+        later = takewhile(lambda other: other != number, reversed(self._reversals))
+        return any(self._reversals[other].keys() & self._reversals[number].keys() for other in later)
+
+    def _is_replaced(self, entry: Entry) -> bool:
+        thread = entry.event.outcome.thread
+        return thread is not None and entry.event.number in self._standing(thread)[:-1]
