@@ -1,7 +1,7 @@
 import pytest
 
 from tablesight.rules.board import RefusedError
-from tests.rules.ortus_novae.games import RESERVE, blue, fighting, red
+from tests.rules.ortus_novae.games import RESERVE, Game, blue, fighting, red, table
 
 
 class TestAnalogs:
@@ -119,6 +119,11 @@ class TestAesinjur:
         game = self.duel("elite")
         game.attack("u2", "u1", [4, 2, 2])
         assert game.attack("u1", "u2", [6, 1]).details["sum"] == "d6 6, against d6 1: hit"
+
+    def test_a_held_roll_lapses_if_the_editor_takes_its_attacker_away(self):
+        game = fighting(blue("B", 15), RESERVE, red("A", 10), Red="aesinjur")
+        game.attack("u3", "u1", [1, 2])
+        assert Game(table([blue("B", 15), RESERVE]), kept=game.board.facts).questions == []
 
     def test_against_itself_each_side_has_its_own(self):
         game = self.duel(Blue="aesinjur")

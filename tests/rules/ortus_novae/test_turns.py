@@ -46,6 +46,15 @@ class TestDeployment:
         game.take("Pass with the rest")
         assert game.headline.text == "Movement: A to move"
 
+    def test_one_of_four_sides_may_be_renamed_in_mid_game(self):
+        spots = {"N": (24, 35), "E": (47, 18), "S": (24, 1), "W": (1, 18)}
+        units = [red(side, *spot) | {"side": side} for side, spot in spots.items()]
+        game = deploying(*units)
+        game.take("N goes first")
+        game.take("Pass with the rest")
+        units[1]["side"] = "East"
+        assert Game(table(units), kept=game.board.facts).headline.text == "Movement: East to move"
+
 
 class TestInitiative:
     def three(self):
@@ -174,6 +183,22 @@ class TestTurnsWithNoTap:
         assert (game.board.turn, "Combat" in game.headline.text) == (turn, False)
         game.undo()
         assert (game.headline.waiting, game.board.unit("u1").place.x) == (["u1", "u2"], 15)
+
+    def test_undoing_a_late_adjustment_of_the_move_that_began_the_turn_leaves_the_turn_begun(self):
+        game = moving(*APART, red("C", 10, 20))
+        game.stay()
+        game.move("u1", 15, 10)
+        game.move("u2", 35, 10)
+        game.move("u1", 15.5, 10)
+        game.undo()
+        assert (game.board.turn, game.board.unit("u1").place.x) == (2, 15)
+
+    def test_putting_back_the_model_that_began_the_turn_leaves_an_entry_to_undo(self):
+        game = self.ended()
+        game.move("u1", 20, 10)
+        assert game.move("u1", 15, 10).text == "A is put back. Turn 2 begins."
+        game.undo()
+        assert game.headline.text == "Nobody is in range: roll initiative for turn 2"
 
     def test_that_move_is_judged_by_the_new_turns_pins(self):
         game = self.ended()

@@ -28,9 +28,9 @@ _AGAINST = 0.1
 def edges_of(board: Board) -> dict[str, str]:
     """By side. With more than four sides, only those that the table file gives."""
     sides = board.table.sides
-    known: dict[str, str] = board.facts.get(EDGES, {}) | {
-        side.name: side.keys["edge"] for side in sides if side.keys.get("edge")
-    }
+    # The editor may have renamed a side since they were fixed.
+    fixed: dict[str, str] = board.facts.get(EDGES, {})
+    known = {side.name: edge for side in sides if (edge := side.keys.get("edge") or fixed.get(side.name))}
     rest = [side.name for side in sides if side.name not in known]
     if not rest or len(sides) > len(CLOCKWISE):
         return known

@@ -69,9 +69,11 @@ def _after_move(rules: RuleSet, turn: Turn, unit: Piece, outcome: Outcome) -> Ou
     goes = ((stage, turn.goes[stage].get(unit.id, {})) for stage in _MOVES)
     stage, go = next(((s, go) for s, go in goes if begun and go.get("since") == begun.since), (None, {}))
     if outcome.effects.get(name) is None:
-        return (
-            replace(outcome, effects={**outcome.effects, go_of(stage, unit.id): None}) if stage else outcome
-        )
+        if stage is None:
+            return outcome
+        # The turn stays begun, so the log must keep an entry that undoes it.
+        text = f"{unit.name} is put back. Turn {board.turn} begins." if go.get("began_turn") else None
+        return replace(outcome, effects={**outcome.effects, go_of(stage, unit.id): None}, text=text)
 
     placement = outcome.effects.get(facts.place_of(unit.id))
     to = facts.load_place(placement) if placement else None
@@ -145,6 +147,8 @@ def _new_move(
     else:
         draft.say(out_of_order(turn, unit, stage))
     go = {"number": turn.next_number, "since": made["since"], "note": " ".join(draft.sentences)}
+    if draft.board.turn > turn.board.turn:
+        go["began_turn"] = True
     draft.apply({**outcome.effects, go_of(stage, unit.id): go})
     return draft.added_to(outcome)
 

@@ -46,7 +46,10 @@ class Throw:
     @classmethod
     def held(cls, board: Board) -> Self | None:
         stored = board.facts.get(HELD)
-        if stored is None or stored["step"]["target"] not in board.standings:
+        if stored is None:
+            return None
+        step = Step(**stored["step"])
+        if step.target not in board.standings or not _is_listed(board, step):
             return None
         ours, theirs = (
             Hand(
@@ -54,7 +57,7 @@ class Throw:
             )
             for hand in stored["hands"]
         )
-        return cls(**stored | {"step": Step(**stored["step"]), "hands": (ours, theirs)})
+        return cls(**stored | {"step": step, "hands": (ours, theirs)})
 
     @property
     def totals(self) -> list[int]:
@@ -106,9 +109,13 @@ def heirs(board: Board, step: Step) -> dict[str, list[Piece]]:
     return {trait: units for trait, units in lacking.items() if units}
 
 
+def _is_listed(board: Board, step: Step) -> bool:
+    """The table file may have been edited since."""
+    return {step.unit, step.target} <= {piece.id for piece in board.table.pieces}
+
+
 def _matters(board: Board, step: Step) -> bool:
-    # The table file may have been edited since.
-    if not {step.unit, step.target} <= {piece.id for piece in board.table.pieces}:
+    if not _is_listed(board, step):
         return False
     if step.kind == "gene":
         return bool(heirs(board, step))

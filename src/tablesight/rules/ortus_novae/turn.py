@@ -27,7 +27,7 @@ Stage = Literal["move", "fire", "move-again", "fire-again"]
 STAGES: dict[Phase, Stage] = {"movement": "move", "combat": "fire"}
 
 Go = Mapping[str, Any]
-"""Its `number` in the turn; and for a move, its `since` and the `note` that its entry ends with."""
+"""Its `number` in the turn; for a move, its `since`, the `note` that ends its entry, and `began_turn`."""
 
 
 def go_of(stage: Stage, unit: str) -> str:
