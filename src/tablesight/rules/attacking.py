@@ -118,7 +118,7 @@ class Overrule(Aimed):
         if self.range:
             ranges[aim.weapon.name] = self.range
             calls.append(_RANGE_WORDS[self.range])
-            measured.append(f"{inches(aim.gap.distance)}, {_RANGE_WORDS[aim.measured_range]}")
+            measured.append(f"{aim.said or inches(aim.gap.distance)}, {_RANGE_WORDS[aim.measured_range]}")
         if self.sight:
             calls.append(_SIGHT_WORDS[self.sight])
             measured.append(_SIGHT_WORDS[aim.measured_sight.verdict])

@@ -207,7 +207,8 @@ def test_verdicts_can_be_overruled_and_the_log_says_so():
     game = armed("slugga", guard("Guard", "K6"), line("wall", (3, 8), (3, 13)))
     assert "The players allow it" in game.attack("Ork", "Guard", [1, 1]).text
     game.undo()
-    game.do("overrule", unit="Ork", target="Guard", range="in", sight="cover")
+    said = game.do("overrule", unit="Ork", target="Guard", range="in", sight="cover").text
+    assert "measured: 5 squares, out of range" in said
     assert (game.aim("Ork", "Guard").legal, game.aim("Ork", "Guard").modifier) == (True, -1)
     assert "overruled range and sight" in game.attack("Ork", "Guard", [1, 1]).text
 

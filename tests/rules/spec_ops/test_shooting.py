@@ -100,6 +100,15 @@ def test_damage_that_reaches_soak_takes_one_wound_and_the_last_waxes():
     assert game.rules.prompts(game.board) == []
 
 
+def test_no_damage_is_rolled_once_the_mission_has_ended():
+    game = duel()
+    shoot(game, "u1", "u2", HIT)
+    roll = game.offer("Roll damage")
+    game.act(game.offer("End the mission"), winner="Blue")
+    with pytest.raises(RefusedError, match="mission is over"):
+        game.act(roll, [6, 6])
+
+
 @pytest.mark.parametrize("rolls", [[MISS], [HIT, (1, 1)]])
 def test_any_shot_tests_for_suppression(rolls):
     for test, marks in ((CALM, []), (PANIC, ["Suppressed"])):

@@ -104,6 +104,7 @@ class RollOn(Action):
         return (_OWED,)
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
+        require_play(board)
         if not (owed := _owed(board)):
             raise RefusedError("No roll is waiting. Take a shot first.")
         told = Telling(board)
