@@ -27,6 +27,8 @@ class Playing:
         self.rules = rule_set(self.table.rules)
         self.random = random.Random(seed)
         self.record, self.events = Record(), []
+        self.taken = set()
+        """The types of action so far."""
         self.board = Board(self.table, {}).after({})
         if kept:
             self.commit(Outcome("open", kept))
@@ -49,6 +51,7 @@ class Playing:
         cup = Cup(lambda sides: self.random.randint(1, sides), dice)
         outcome = request.resolve(self.board, self.rules, cup)
         outcome = replace(outcome, details={**outcome.details, **cup.account()})
+        self.taken.add(request.type)
         return self.commit(self.rules.follow_up(self.board, outcome))
 
     def move(self, piece, x, y, facing=None):
@@ -86,6 +89,15 @@ class Playing:
         found = [offer for offer in offers if offer.label.startswith(label)]
         assert found, f"no {label!r} among {[offer.label for offer in offers]}"
         return found[0]
+
+    @property
+    def questions(self):
+        return [prompt.text for prompt in self.rules.prompts(self.board)]
+
+    @property
+    def kept(self):
+        """The facts that the next game starts with."""
+        return {name: value for name, value in self.board.facts.items() if name.startswith(facts.KEPT)}
 
     @property
     def over(self):

@@ -10,9 +10,13 @@ from tablesight.rules.answers import Ask, Offer
 from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup, Die
 from tablesight.rules.record import Outcome
+from tablesight.tabletop.lengths import Length
 
 if TYPE_CHECKING:
     from tablesight.rules.ruleset import RuleSet
+
+Spot = tuple[Length, Length]
+"""A point on the table, as an action gives it."""
 
 
 class Request(BaseModel):

@@ -49,6 +49,11 @@ class Board:
         """Pieces in play whose place is unknown."""
         return [p for p in self.table.pieces if p.id not in self.standings and not self.is_out(p.id)]
 
+    @property
+    def turn_facts(self) -> list[str]:
+        """The names of those that end with this turn."""
+        return [name for name in self.facts if name.startswith(facts.THIS_TURN)]
+
     def is_out(self, piece: str) -> bool:
         return facts.out(piece) in self.facts
 

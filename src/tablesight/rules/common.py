@@ -19,7 +19,7 @@ class NextTurn(Action):
         return ("turn",)
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
-        return turn_begins(board.turn + 1, (name for name in board.facts if name.startswith(facts.THIS_TURN)))
+        return turn_begins(board.turn + 1, board.turn_facts)
 
 
 def turn_begins(turn: int, ended: Iterable[str] = ()) -> Outcome:

@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, SupportsFloat
 
 from tablesight.errors import BadInputError
 from tablesight.rules.words import listed
@@ -20,6 +20,11 @@ def secure_roll(sides: int) -> int:
 class Die:
     label: str
     sides: int
+
+
+def luck(side: str, chance: SupportsFloat, success: bool) -> dict[str, Any]:
+    """One of an outcome's `luck` details, from which the report says whom the dice favoured."""
+    return {"side": side, "chance": float(chance), "success": success}
 
 
 class Cup:

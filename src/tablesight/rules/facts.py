@@ -12,6 +12,9 @@
 | `hidden/ID` | True for a unit that the game master has hidden from the players |
 | `kept/...` | Anything that outlives the game: each new game of these rules starts with a copy |
 | `turn/...` | Anything that ends with the turn, such as `turn/move/ID` |
+
+Saved games hold these names, and those of each rule set's own facts. Some facts are dataclasses stored field
+by field, such as `Move`: such a field is never renamed or dropped, and a new one needs a default.
 """
 
 import math

@@ -8,14 +8,13 @@ from typing import Any, Self
 from pydantic import Field
 
 from tablesight.rules import facts
-from tablesight.rules.action import Action
+from tablesight.rules.action import Action, Spot
 from tablesight.rules.answers import Prompt
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.dice import Cup
 from tablesight.rules.movement import Move, Movement
 from tablesight.rules.record import Effects, Outcome
 from tablesight.rules.ruleset import RuleSet
-from tablesight.tabletop.lengths import Length
 from tablesight.tabletop.pieces import SAME, Piece, Standing
 from tablesight.tabletop.places import Place, turn_between
 
@@ -216,7 +215,7 @@ class PutBack(_OnMove):
 class Reroute(_OnMove):
     type = "reroute"
 
-    via: list[tuple[Length, Length]] = Field(max_length=20)
+    via: list[Spot] = Field(max_length=20)
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         begun, unit = self._move(board), board.unit(self.piece)

@@ -26,7 +26,7 @@ from tablesight.rules.board import Board
 from tablesight.rules.keys import Keys
 from tablesight.rules.movement import Movement
 from tablesight.rules.record import Outcome
-from tablesight.rules.words import figure
+from tablesight.rules.words import counted, figure
 from tablesight.tabletop.distance import gaps, ring
 from tablesight.tabletop.pieces import Piece, Standing
 from tablesight.tabletop.table import Table
@@ -109,7 +109,7 @@ class RuleSet(ABC):
         for side in board.table.sides:
             army = [p for p in board.table.pieces if p.kind == "unit" and p.side == side.name]
             left = sum(not board.is_out(unit.id) for unit in army)
-            stats.append(Stat(side.name, f"{left} of {len(army)} {'unit' if len(army) == 1 else 'units'}"))
+            stats.append(Stat(side.name, f"{left} of {counted(len(army), 'unit')}"))
         return stats
 
     def headline(self, board: Board) -> Headline | None:

@@ -48,6 +48,11 @@ def percent(chance: SupportsFloat) -> str:
     return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
 
+def counted(count: float, noun: str) -> str:
+    """For a noun whose plural ends in s."""
+    return f"{count:g} {noun}{'' if count == 1 else 's'}"
+
+
 def listed(names: Sequence[str]) -> str:
     if len(names) < 2:
         return "".join(names)

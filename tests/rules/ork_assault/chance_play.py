@@ -13,7 +13,6 @@ _MOST_TURNS = 150
 
 class ChanceRaid(Raid):
     def __init__(self, seed):
-        self.taken = set()
         super().__init__(start=False, seed=seed, size=(24, 16))
         pick, squares = self.random.choice, list(self.field.grid.squares())
         self.do("load-map", name=outpost.NAME)
@@ -29,11 +28,6 @@ class ChanceRaid(Raid):
         for _ in range(self.random.randint(2, 4)):
             self._join()
         self.do("next-turn")
-
-    def act(self, action, dice=None, **answers):
-        outcome = super().act(action, dice, **answers)
-        self.taken.add(getattr(action, "action", action)["type"])
-        return outcome
 
     def _join(self):
         self.do("join", name=f"Ork {self.board.version}", character=self.random.choice(list(CHARACTERS)))

@@ -88,7 +88,3 @@ class Raid(Playing):
     @property
     def dead(self):
         return {piece.name for piece in self.board.table.pieces if self.board.is_out(piece.id)}
-
-    @property
-    def questions(self):
-        return [prompt.text for prompt in self.rules.prompts(self.board)]

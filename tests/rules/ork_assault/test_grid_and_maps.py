@@ -5,7 +5,7 @@ from typing import get_args
 import pytest
 
 from tablesight.errors import BadInputError
-from tablesight.rules import facts, moving
+from tablesight.rules import moving
 from tablesight.rules.board import RefusedError
 from tablesight.rules.ork_assault import RULES, armoury, keys, outpost
 from tablesight.rules.ork_assault.field import field_of
@@ -19,10 +19,6 @@ from tests.rules.playing import Playing
 
 def kinds(camp):
     return {part: barrier.kind for part, barrier in camp.parts.items()}
-
-
-def kept(game):
-    return {name: value for name, value in game.board.facts.items() if name.startswith(facts.KEPT)}
 
 
 def seen(game, unit, x, y):
@@ -77,7 +73,7 @@ def test_two_taps_set_a_grid_of_any_size_from_any_corner(origin, turn, hand):
     said = game.do("set-grid", origin=on_mat(0, 0), far=on_mat(23.5, 15.5), name="p24", ends_there=True).text
     assert said == "The grid is set: A1 to P24, in squares of 0.97 in."
     assert game.square("Ork") == "C7"
-    assert Raid(kept=kept(game)).field.grid == game.field.grid
+    assert Raid(kept=game.kept).field.grid == game.field.grid
 
 
 def test_placed_guards_keep_their_squares_when_the_grid_is_set():
@@ -153,7 +149,7 @@ def test_a_saved_map_opens_in_another_game_with_its_guards():
     first = Raid(guard("Sniper 1", "K9"), terrain("wall", [5, 2], size=[0.1, 2]))
     first.do("hide", units=["Sniper 1"])
     first.do("save-map", name="Pass")
-    second = Raid(start=False, kept=kept(first))
+    second = Raid(start=False, kept=first.kept)
     for _ in range(2):
         second.do("load-map", name="Pass")
     assert kinds(second.field.camp) == kinds(first.field.camp)

@@ -15,12 +15,6 @@ from tests.rules.ortus_novae.games import Game, random_table
 class ChancePlay(Game):
     def __init__(self, seed):
         super().__init__(random_table(seed), seed)
-        self.taken = set()
-
-    def act(self, action, dice=None, **answers):
-        outcome = super().act(action, dice, **answers)
-        self.taken.add(action.action["type"])
-        return outcome
 
     def _step(self):
         turn, chance = Turn(self.board), self.random.random()

@@ -53,10 +53,6 @@ class Game(Playing):
         return self.rules.headline(self.board)
 
     @property
-    def questions(self):
-        return [prompt.text for prompt in self.rules.prompts(self.board)]
-
-    @property
     def out(self):
         return [piece.name for piece in self.board.table.pieces if self.board.is_out(piece.id)]
 

@@ -6,8 +6,8 @@ from itertools import product
 import pytest
 
 from tablesight.rules.dice import Cup, secure_roll
+from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae.contest import Contest
-from tablesight.rules.ortus_novae.draft import Draft
 from tablesight.rules.ortus_novae.odds import Hand, chance_to_hit
 from tablesight.rules.ortus_novae.rerolls import Reroll
 from tablesight.rules.ortus_novae.steps import Step

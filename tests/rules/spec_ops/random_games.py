@@ -10,7 +10,7 @@ from tablesight.rules.spec_ops.presets import PRESETS
 from tablesight.tabletop.pieces import stand
 from tablesight.tabletop.places import Place
 from tests.rules.playing import Playing
-from tests.rules.spec_ops.tables import kept, objective, table, wall
+from tests.rules.spec_ops.tables import objective, table, wall
 
 MISSIONS = ("raid", "hack", "rescue", "skirmish")
 
@@ -77,5 +77,5 @@ def campaign(seed, missions):
             game.describe()
             assert game._try_any(prompts[0].offers), f"a dead end at: {prompts[0].text}"
         assert game.replayed() == game.board.facts
-        remembered = kept(game)
+        remembered = game.kept
         yield game

@@ -57,7 +57,7 @@ def headline(game):
 
 
 def asked(game):
-    return " ".join(prompt.text for prompt in game.rules.prompts(game.board))
+    return " ".join(game.questions)
 
 
 def badges(game, piece):
@@ -70,7 +70,3 @@ def card(game, piece):
 
 def sheet(game, title):
     return next(each for each in game.rules.sheets(game.board) if each.title == title)
-
-
-def kept(game):
-    return {name: value for name, value in game.board.facts.items() if name.startswith("kept/")}

@@ -72,14 +72,16 @@ def test_a_shot_may_come_before_or_after_a_move():
 def test_a_model_that_is_put_back_has_not_acted():
     game = started(teams())
     game.act(game.offer("Overwatch", "u1"))
-    before = next_turn(game).board.facts
+    next_turn(game)
     game.move("u1", 4, 10)
     assert badges(game, "u1") == []
     game.move("u1", 2, 10)
     assert badges(game, "u1") == ["Overwatch"]
     assert headline(game).waiting == ["u1", "u2"]
-    game.move("u2", 4, 14), game.move("u2", 9, 14), game.undo()
-    assert game.board.facts["turn/order"] == before.get("turn/order", [])
+    game.move("u2", 4, 14)
+    game.move("u2", 9, 14)
+    game.undo()
+    assert headline(game).waiting == ["u1", "u2"]
 
 
 def test_going_out_of_turn_is_noted_and_ends_the_activation_before():

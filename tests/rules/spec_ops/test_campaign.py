@@ -7,7 +7,6 @@ from tests.rules.spec_ops.tables import (
     blue,
     card,
     gun,
-    kept,
     next_turn,
     objective,
     red,
@@ -26,7 +25,7 @@ UNITS = [
 
 def mission(earlier=None, units=UNITS, **game):
     keys = {"attacker": "Red", "campaign": True} | game
-    return unstarted(units, [objective([8, 10])], earlier and kept(earlier), **keys)
+    return unstarted(units, [objective([8, 10])], earlier and earlier.kept, **keys)
 
 
 def won(**game):
@@ -70,7 +69,7 @@ def test_experience_for_taking_part_waxing_winning_and_the_first_touch():
 
 def test_a_campaign_may_be_started_after_its_first_mission():
     game = won(campaign=False)
-    assert kept(game) == {}
+    assert game.kept == {}
     game.act(sheet(game, "Campaign").offers[0])
     assert column(mission(game, campaign=False), "Red", "XP") == ["6", "4"]
 

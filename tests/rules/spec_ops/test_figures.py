@@ -3,7 +3,7 @@ import pytest
 from tablesight.errors import BadInputError
 from tablesight.rules.board import RefusedError
 from tablesight.rules.spec_ops import figures, rules_file
-from tests.rules.spec_ops.tables import blue, card, gun, kept, next_turn, red, sheet, started, unstarted
+from tests.rules.spec_ops.tables import blue, card, gun, next_turn, red, sheet, started, unstarted
 
 UNITS = [red("A", [2, 10], gun()), blue("B", [8, 10])]
 
@@ -31,7 +31,7 @@ def test_a_changed_figure_is_the_books_whatever_letter_it_is_given_and_lasts():
     edit(game, 'soak = [12, "A"]', 'soak = [12, "B"]')
     with pytest.raises(RefusedError, match="No figure has changed"):
         edit(game, 'mental = [8, "A"]', 'mental = [8, "S"]')
-    shown = card(started(UNITS, kept=kept(game)), "u2")
+    shown = card(started(UNITS, kept=game.kept), "u2")
     assert (shown["Guard"], shown["Soak"], shown["Mental"]) == ("11 (B)", "12 (B)", "8 (A)")
 
 
@@ -48,7 +48,7 @@ def test_a_finished_game_keeps_its_figures():
     game.act({"type": "remove", "piece": "u2"})
     edit(game, "shoot = [5,", "shoot = [7,")
     assert card(game, "u1")["Shoot"] == "5 (A)"
-    assert card(unstarted(UNITS, kept=kept(game)), "u1")["Shoot"] == "7 (B)"
+    assert card(unstarted(UNITS, kept=game.kept), "u1")["Shoot"] == "7 (B)"
 
 
 def test_a_game_keeps_its_figures_when_a_release_changes_the_defaults(monkeypatch):

@@ -41,11 +41,9 @@ def follow_up(board: Board, rules: RuleSet, outcome: Outcome) -> Outcome:
 
 def _squared(board: Board, rules: RuleSet, outcome: Outcome) -> Outcome:
     """A drag snaps to the middle of its square, and a model that is back in its own square hasn't moved."""
-    field = field_of(board)
-    if outcome.kind not in ("move", "place") or not any(
-        name.startswith("place/") for name in outcome.effects
-    ):
+    if outcome.kind not in ("move", "place"):
         return outcome
+    field = field_of(board)
     unit = next((id_ for id_ in field.roster if facts.place_of(id_) in outcome.effects), None)
     placed = outcome.effects[facts.place_of(unit)] if unit else None
     if not unit or not placed or len(outcome.pieces) > 1:

@@ -58,8 +58,6 @@ class RollToWound(Attack):
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         target, field = self.allowed(board, rules), field_of(board)
         unit, victim = field.unit(self.unit), field.unit(self.target)
-        if _roll_for(field, unit).for_master and not self.for_master:
-            raise RefusedError(f"Only the game master attacks with {unit.name}, by a `{GuardsRoll.type}`.")
         arms = arms_named(unit, target.aim.weapon)
         if arms.name in NO_ATTACKS:
             raise RefusedError(f"{arms.name} is no attack. Choose it among {unit.name}'s other actions.")
@@ -74,17 +72,6 @@ class RollToWound(Attack):
         rolled = tally.outcome("attack", strike.land(cup.roll(strike.dice), cup, tally), unit, victim)
         outcome = self.outcome(target, str(rolled.text), tally.effects, None)
         return replace(outcome, pieces=rolled.pieces, details={**outcome.details, **rolled.details})
-
-
-class GuardsRoll(RollToWound):
-    """The same attack by one of the camp's guards, which a player's phone can't make."""
-
-    type = "guard-attack"
-    for_master = True
-
-
-def _roll_for(field: Field, unit: Fighter) -> type[RollToWound]:
-    return GuardsRoll if unit.is_masters and unit.piece.side != field.ork_side else RollToWound
 
 
 class Splash(UnitDeed):
@@ -217,17 +204,16 @@ def _offers(strike: Strike, legal: bool | None) -> list[Offer]:
         where = Ask("to", f"Tap a square that {verdict.unit.name} sees", "point")
         return [DaJump.asking(attack_label("move it", legal), where, dice=[CONTROL], **keys)]
     keys |= {"weapon": verdict.arms.name, "sight": verdict.sight}
-    roll = _roll_for(strike.field, verdict.unit)
-    offers = [roll(**keys).offer(attack_label("roll", legal), strike.dice)]
+    offers = [RollToWound(**keys).offer(attack_label("roll", legal), strike.dice)]
     if strike.bunch[1:] and legal:
         who = ask_for("share", "Tap those who take the wounds, in turn", strike.bunch, many=True)
-        offers.append(roll(**keys).offer("Choose who takes the wounds", strike.dice, [who]))
+        offers.append(RollToWound(**keys).offer("Choose who takes the wounds", strike.dice, [who]))
     if verdict.arms.spread == "2x2" and legal:
         ways = [replace(strike, corner=corner) for corner in range(len(CORNERS))]
         for way in {tuple(way.caught): way for way in ways if way.caught != strike.caught}.values():
             if way.caught[1:]:
                 label = f"Blast toward {name_of(way.blast[-1])} instead"
-                offers.append(roll(**keys, corner=way.corner).offer(label, way.dice))
+                offers.append(RollToWound(**keys, corner=way.corner).offer(label, way.dice))
     return offers
 
 
@@ -239,9 +225,7 @@ def _other_weapons(field: Field, chosen: Verdict) -> list[Offer]:
             continue
         strike = Strike(field, verdict := appraise(field, unit, chosen.target, arms))
         if verdict.legal and verdict.chance and (arms.name != "knife" or not chosen.legal):
-            roll = _roll_for(field, unit)(
-                unit=unit.id, target=chosen.target.id, weapon=arms.name, sight=verdict.sight
-            )
+            roll = RollToWound(unit=unit.id, target=chosen.target.id, weapon=arms.name, sight=verdict.sight)
             count = len(strike.dice) - arms.power
             # A charge helps only the first die.
             times = "dice, the first on" if verdict.charge and count > 1 else "x"

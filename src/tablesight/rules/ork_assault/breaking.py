@@ -2,12 +2,13 @@
 
 import math
 
+from tablesight.rules.action import Spot
 from tablesight.rules.answers import Ask, Offer
 from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup, Die
 from tablesight.rules.ork_assault.armoury import Arms
 from tablesight.rules.ork_assault.camp import BROKEN, Part, filling, fills
-from tablesight.rules.ork_assault.deeds import Ability, Spot
+from tablesight.rules.ork_assault.deeds import Ability
 from tablesight.rules.ork_assault.field import Field
 from tablesight.rules.ork_assault.fighter import WARPATH, Fighter
 from tablesight.rules.ork_assault.grid import Square, name_of
@@ -22,7 +23,9 @@ _SHORT = 1e-4
 def _reaches(field: Field, here: Square, part: Part, arms: Arms) -> bool:
     x, y = filling(here)
     across, up = part[0] - x, part[1] - y
-    if max(abs(across), abs(up)) > 2 if arms.range == 1 else math.hypot(across, up) > 2 * arms.range:
+    # In half squares. A range of 1 takes in the diagonals.
+    apart = max(abs(across), abs(up)) if arms.range == 1 else math.hypot(across, up)
+    if apart > 2 * arms.range:
         return False
     faces = [(1, 0), (-1, 0), (0, 1), (0, -1)] if fills(part) else [(0, 0)]
     ends = (((x + (across + i) * (1 - _SHORT)) / 2, (y + (up + j) * (1 - _SHORT)) / 2) for i, j in faces)

@@ -16,7 +16,6 @@ from tablesight.rules.ork_assault.field import Field, field_of
 from tablesight.rules.ork_assault.fighter import ACTED, Fighter
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
-from tablesight.tabletop.lengths import Length
 
 _LONGEST_NAME = 40
 
@@ -29,7 +28,6 @@ def _name(typed: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(_name)]
-Spot = tuple[Length, Length]
 
 
 class Deed(Action):

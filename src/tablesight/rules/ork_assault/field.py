@@ -4,9 +4,8 @@ A hidden unit is in nobody's way and nobody's fight, so no verdict on another ca
 """
 
 import math
-from collections import deque
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from tablesight.rules import facts
@@ -111,12 +110,7 @@ class Field:
         return ENDED in self.board.facts
 
 
-# A page asks many questions of one board, which can't be hashed.
-_latest: deque[Field] = deque(maxlen=6)
-
-
+# A page asks many questions of one board.
+@lru_cache(maxsize=6)
 def field_of(board: Board) -> Field:
-    field = next((each for each in _latest.copy() if each.board is board), None)
-    if field is None:
-        _latest.append(field := Field(board))
-    return field
+    return Field(board)

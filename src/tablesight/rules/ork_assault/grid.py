@@ -13,6 +13,7 @@ from shapely.affinity import affine_transform
 from tablesight.errors import BadInputError
 from tablesight.rules.board import Board
 from tablesight.rules.facts import KEPT
+from tablesight.rules.words import counted
 from tablesight.tabletop.pieces import SAME
 from tablesight.tabletop.places import Place
 from tablesight.tabletop.shapes import Point
@@ -141,4 +142,4 @@ def touching(one: Square, other: Square) -> bool:
 
 def in_squares(count: float) -> str:
     """Two decimals, so that a distance just past a limit never reads as the limit."""
-    return f"{round(count, 2):g} square{'' if count == 1 else 's'}"
+    return counted(round(count, 2), "square")

@@ -7,11 +7,12 @@ from typing import ClassVar
 
 from tablesight.errors import BadInputError
 from tablesight.rules import facts
+from tablesight.rules.action import Spot
 from tablesight.rules.answers import Ask, Offer, Prompt
 from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup, Die
 from tablesight.rules.moving import OpenMove
-from tablesight.rules.ork_assault.deeds import Ability, Spot, ask_for
+from tablesight.rules.ork_assault.deeds import Ability, ask_for
 from tablesight.rules.ork_assault.field import Field, field_of
 from tablesight.rules.ork_assault.fighter import CHARGE, FLED, FLEES, LEAPT, Fighter
 from tablesight.rules.ork_assault.grid import AROUND, Square, in_squares, name_of
@@ -20,6 +21,7 @@ from tablesight.rules.ork_assault.verdicts import turn_fault
 from tablesight.rules.record import Outcome
 
 LEAST, MOST = 6, 12
+_SAFE_ON = 2
 _LANDING_ON = 2
 _MISHAP = Die("Mishap on 1", 6)
 
@@ -78,9 +80,9 @@ class Teleport(Leap):
     character = "mek"
 
     def fly(self, tally: Tally, unit: Fighter, start: Square, end: Square, cup: Cup) -> tuple[Square, str]:
-        true = tally.test(unit, "teleport", cup.roll([_MISHAP])[0], 2)
-        end = tally.field.nearest_free(end if true else (2 * start[0] - end[0], 2 * start[1] - end[1]))
-        return end, f"to {name_of(end)}{'' if true else ', the wrong way'}."
+        safe = tally.test(unit, "teleport", cup.roll([_MISHAP])[0], _SAFE_ON)
+        end = tally.field.nearest_free(end if safe else (2 * start[0] - end[0], 2 * start[1] - end[1]))
+        return end, f"to {name_of(end)}{'' if safe else ', the wrong way'}."
 
 
 class Jump(Leap):
@@ -93,8 +95,9 @@ class Jump(Leap):
         if not field.is_free(end) and not (under and under.is_enemy_of(unit)):
             raise RefusedError(f"{unit.name} can't land there. Tap a free square, or an enemy.")
         rolls = cup.roll(_jump_dice(under))
-        text = f"to {name_of(end)}{'' if tally.test(unit, 'jump', rolls[0], 2) else ', and lands badly'}."
-        if rolls[0] == 1:
+        safe = tally.test(unit, "jump", rolls[0], _SAFE_ON)
+        text = f"to {name_of(end)}{'' if safe else ', and lands badly'}."
+        if not safe:
             tally.wound(unit)
         if under and tally.is_alive(unit):
             tally.strike(unit, under, rolls[1], _LANDING_ON)

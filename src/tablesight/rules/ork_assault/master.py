@@ -6,11 +6,12 @@ from pydantic import Field as Limits
 
 from tablesight.errors import BadInputError
 from tablesight.rules import facts
+from tablesight.rules.action import Spot
 from tablesight.rules.answers import Ask, Offer
 from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup
 from tablesight.rules.ork_assault import armoury, fighter
-from tablesight.rules.ork_assault.deeds import Deed, Name, Spot, UnitDeed, ask_for
+from tablesight.rules.ork_assault.deeds import Deed, Name, UnitDeed, ask_for
 from tablesight.rules.ork_assault.field import Field
 from tablesight.rules.ork_assault.fighter import Fighter, weapons_in_use
 from tablesight.rules.ork_assault.grid import name_of

@@ -8,11 +8,12 @@ from pydantic import Field as Limits
 
 from tablesight.errors import BadInputError
 from tablesight.rules import facts
+from tablesight.rules.action import Spot
 from tablesight.rules.answers import Ask, Offer, Prompt
 from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup
 from tablesight.rules.ork_assault import armoury
-from tablesight.rules.ork_assault.deeds import Deed, Name, Spot, UnitDeed
+from tablesight.rules.ork_assault.deeds import Deed, Name, UnitDeed
 from tablesight.rules.ork_assault.field import Field, field_of
 from tablesight.rules.ork_assault.fighter import FELL, NEW_TROOPS, STARTING, Fighter
 from tablesight.rules.ork_assault.grid import START_ROWS, Square, name_of

@@ -10,10 +10,11 @@ from pydantic import Field as Limits
 
 from tablesight.errors import BadInputError
 from tablesight.rules import facts
+from tablesight.rules.action import Spot
 from tablesight.rules.answers import Ask, Offer
 from tablesight.rules.dice import Cup
 from tablesight.rules.ork_assault.camp import BROKEN, PAINTED, SOLID, Part, filling, nearest_length, pairs
-from tablesight.rules.ork_assault.deeds import Deed, Spot
+from tablesight.rules.ork_assault.deeds import Deed
 from tablesight.rules.ork_assault.field import Field, field_of
 from tablesight.rules.ork_assault.grid import MOST_SQUARES, Grid, Square, grid_fact, name_of, named
 from tablesight.rules.record import Outcome

@@ -1,10 +1,11 @@
 """What helps a friend: the Painboy's healing, Warpath and Da Jump."""
 
+from tablesight.rules.action import Spot
 from tablesight.rules.answers import Ask, Offer
 from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup, Die
 from tablesight.rules.ork_assault.armoury import POWERS
-from tablesight.rules.ork_assault.deeds import Ability, Spot, ask_for
+from tablesight.rules.ork_assault.deeds import Ability, ask_for
 from tablesight.rules.ork_assault.field import Field
 from tablesight.rules.ork_assault.fighter import LEAPT, LOST, WARPATH, Fighter
 from tablesight.rules.ork_assault.grid import name_of

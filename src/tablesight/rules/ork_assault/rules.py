@@ -50,14 +50,7 @@ class OrkAssault(RuleSet):
     terrain_keys = TerrainKeys
     has_master = True
     actions = (
-        *(
-            attacks.RollToWound,
-            attacks.GuardsRoll,
-            attacks.Splash,
-            breaking.Break,
-            leaps.Teleport,
-            leaps.Jump,
-        ),
+        *(attacks.RollToWound, attacks.Splash, breaking.Break, leaps.Teleport, leaps.Jump),
         *(powers.Heal, powers.Warpath, powers.DaJump, questions.ChooseSquare, questions.Flee),
         *(turns.BeginTurn, turns.EndPlayersGo, turns.PickUp, turns.EndGame),
         *(muster.Join, muster.StartAgain, muster.PlaceTroops),

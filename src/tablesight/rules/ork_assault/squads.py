@@ -7,10 +7,11 @@ from typing import Any
 from pydantic import Field as Limits
 
 from tablesight.rules import facts, moving
+from tablesight.rules.action import Spot
 from tablesight.rules.answers import Ask, Offer
 from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup, Die
-from tablesight.rules.ork_assault.deeds import Deed, Spot, ask_for
+from tablesight.rules.ork_assault.deeds import Deed, ask_for
 from tablesight.rules.ork_assault.field import Field, field_of
 from tablesight.rules.ork_assault.fighter import ACTED, MASTERS_GO, Fighter
 from tablesight.rules.ork_assault.grid import Square, name_of
@@ -80,11 +81,8 @@ def _toward(field: Field, unit: Fighter, goal: Square | None) -> Square | None:
     """Its best legal move: a charge at an enemy on the goal, or else the shortest walk left."""
     here = field.at[unit.id]
     goal = goal or next((field.at[foe.id] for foe in field.nearest_first(here, field.foes(unit))), here)
-    walk, walks, foe = (
-        Walk(field, unit, field.board.unit(unit.id).place),
-        trails(field, unit, goal),
-        field.occupants.get(goal),
-    )
+    walk = Walk(field, unit, field.board.unit(unit.id).place)
+    walks, foe = trails(field, unit, goal), field.occupants.get(goal)
 
     def left(end: Square) -> tuple[bool, float, float]:
         charges = foe is not None and foe.is_enemy_of(unit) and field.in_contact(end, goal)

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from tablesight.rules import facts
+from tablesight.rules.dice import luck
 from tablesight.rules.ork_assault.armoury import ARMOUR, FIELD_STOPS, chance_of, needed
 from tablesight.rules.ork_assault.field import Field
 from tablesight.rules.ork_assault.fighter import ACTED, KILLS, LOST, STARTING, STOPPED, Fighter
@@ -31,7 +32,7 @@ class Tally:
 
     def test(self, unit: Fighter, what: str, die: int, least: int) -> bool:
         passed = die >= least
-        self.luck.append({"side": unit.piece.side, "chance": chance_of(least), "success": passed})
+        self.luck.append(luck(unit.piece.side, chance_of(least), passed))
         self._rolls.setdefault((what, least), []).append(str(die))
         return passed
 

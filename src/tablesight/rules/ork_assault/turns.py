@@ -71,11 +71,8 @@ def top_killers(field: Field) -> list[Fighter]:
 
 
 def honours(field: Field, taker: str | None) -> str:
-    took = (
-        f"{field.roster[taker].name} has the objective."
-        if taker in field.roster and taker
-        else "Nobody has the objective."
-    )
+    holder = field.roster.get(taker or "")
+    took = f"{holder.name if holder else 'Nobody'} has the objective."
     if not (best := top_killers(field)):
         return f"{took} Nobody has a kill."
     names = listed([player.name for player in best])

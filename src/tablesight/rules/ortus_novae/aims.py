@@ -7,9 +7,9 @@ from dataclasses import dataclass, fields, replace
 from tablesight.rules.aiming import Aim, Weapon, take_aim
 from tablesight.rules.answers import Overlay
 from tablesight.rules.board import Board
+from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae import template, units
 from tablesight.rules.ortus_novae.contest import Contest, settle
-from tablesight.rules.ortus_novae.draft import Draft
 from tablesight.rules.ortus_novae.odds import chance_to_hit
 from tablesight.rules.ortus_novae.steps import Step
 from tablesight.rules.ortus_novae.template import RADIUS, touched

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 
 from tablesight.rules import facts
 from tablesight.rules.board import Board
+from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae import units
-from tablesight.rules.ortus_novae.draft import Draft
 from tablesight.rules.ortus_novae.edges import CLOCKWISE, INWARD, depth, depths, edges_of
 from tablesight.rules.ortus_novae.template import could_reach
 from tablesight.tabletop.distance import ring

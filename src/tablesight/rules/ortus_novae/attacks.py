@@ -4,17 +4,17 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from tablesight.rules import facts
-from tablesight.rules.action import Action
+from tablesight.rules.action import Action, Spot
 from tablesight.rules.aiming import Target
 from tablesight.rules.answers import Ask, Offer
 from tablesight.rules.attacking import Attack, attack_label
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.dice import Cup
+from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae import units
 from tablesight.rules.ortus_novae.aims import BLAST, TEMPLATE, Shot, also_touched, contest_for, weapon_of
 from tablesight.rules.ortus_novae.casualties import destroy
 from tablesight.rules.ortus_novae.contest import Result, queue, roll_on
-from tablesight.rules.ortus_novae.draft import Draft
 from tablesight.rules.ortus_novae.goes import spend_combat_go
 from tablesight.rules.ortus_novae.steps import Step
 from tablesight.rules.ortus_novae.template import touched
@@ -23,7 +23,6 @@ from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.words import inches, listed
 from tablesight.tabletop.distance import gap, spot, within
-from tablesight.tabletop.lengths import Length
 from tablesight.tabletop.pieces import Piece
 from tablesight.tabletop.places import Place
 from tablesight.tabletop.table import TEMPLATE_DIAMETER
@@ -44,7 +43,10 @@ class Fire(Attack):
         elif shot.weapon.name == BLAST:
             draft.say(f"{shot.unit.name} detonates, and is destroyed.")
             real = cup.typed or self.result is not None
-            blasts = [Step("blast", self.unit, id_, (), [id_] * (not others[id_]), real) for id_ in others]
+            blasts = [
+                Step("blast", self.unit, id_, doubts=[] if sure else [id_], real=real)
+                for id_, sure in others.items()
+            ]
             destroy(draft, shot.unit, shot.centre)
             queue(draft, blasts)
             contest.fight(draft, cup, self.result)
@@ -90,7 +92,7 @@ class PlaceTemplate(Action):
     type = "template"
 
     unit: str
-    at: tuple[Length, Length]
+    at: Spot
 
     def depends_on(self) -> Iterable[str]:
         return facts.place_of(self.unit), go_of("fire", self.unit), go_of("fire-again", self.unit)

@@ -5,9 +5,9 @@ from dataclasses import asdict
 
 from tablesight.rules import facts
 from tablesight.rules.board import Board
+from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae import units
 from tablesight.rules.ortus_novae.arrivals import around, arrive, new_passenger
-from tablesight.rules.ortus_novae.draft import Draft
 from tablesight.rules.ortus_novae.holds import Hold, hold_of
 from tablesight.tabletop.pieces import Piece
 from tablesight.tabletop.places import Place

@@ -6,15 +6,9 @@ from typing import ClassVar, Literal
 from tablesight.rules.action import Action
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.dice import Cup
+from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae import units
-from tablesight.rules.ortus_novae.contest import (
-    Contest,
-    Result,
-    drop,
-    roll_on,
-    settle,
-)
-from tablesight.rules.ortus_novae.draft import Draft
+from tablesight.rules.ortus_novae.contest import Contest, Result, drop, roll_on, settle
 from tablesight.rules.ortus_novae.keys import Trait, spelt
 from tablesight.rules.ortus_novae.steps import CONTESTS, STEPS, Step, heirs, pending
 from tablesight.rules.record import Outcome

@@ -7,10 +7,10 @@ from typing import Literal, Self
 
 from tablesight.rules.aiming import Seen, Weapon, take_aim
 from tablesight.rules.board import Board
-from tablesight.rules.dice import Cup, Die
+from tablesight.rules.dice import Cup, Die, luck
+from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae import steps, units
 from tablesight.rules.ortus_novae.casualties import destroy, is_whole_elite
-from tablesight.rules.ortus_novae.draft import Draft
 from tablesight.rules.ortus_novae.odds import Hand, chance_to_hit
 from tablesight.rules.ortus_novae.steps import CONTESTS, HELD, STEPS, Step, Throw, pending
 from tablesight.rules.ortus_novae.template import reached
@@ -114,7 +114,7 @@ def conclude(draft: Draft, step: Step, opening: str, chance: float, *, hit: bool
     board = draft.board
     unit, target = board.piece(step.unit), board.unit(step.target)
     if unit.side != target.piece.side:
-        draft.luck.append({"side": unit.side, "chance": chance, "success": hit})
+        draft.luck.append(luck(unit.side, chance, hit))
     if not hit:
         draft.say(f"{opening} and misses.", step.target)
         queue(draft, [Step("stray", step.unit, id_, real=step.real) for id_ in step.among])

@@ -9,11 +9,11 @@ from dataclasses import asdict, replace
 
 from tablesight.rules import facts, moving
 from tablesight.rules.board import Board
+from tablesight.rules.draft import Draft
 from tablesight.rules.moving import OpenMove
 from tablesight.rules.ortus_novae import units
 from tablesight.rules.ortus_novae.casualties import destroy
 from tablesight.rules.ortus_novae.contest import move_on
-from tablesight.rules.ortus_novae.draft import Draft
 from tablesight.rules.ortus_novae.goes import begin_turn, out_of_order
 from tablesight.rules.ortus_novae.holds import Hold, carrier_of, hold_of
 from tablesight.rules.ortus_novae.turn import Stage, Turn, go_of

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 from tablesight.rules import facts
 from tablesight.rules.board import RefusedError
+from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae import units
 from tablesight.rules.ortus_novae.armies import side_cost
 from tablesight.rules.ortus_novae.contest import move_on
-from tablesight.rules.ortus_novae.draft import Draft
 from tablesight.rules.ortus_novae.edges import EDGES, edges_of, misplaced
 from tablesight.rules.ortus_novae.turn import Stage, Turn, go_of
-from tablesight.rules.words import figure, listed
+from tablesight.rules.words import counted, figure, listed
 from tablesight.tabletop.pieces import Piece
 
 
@@ -18,7 +18,7 @@ def begin_turn(draft: Draft) -> None:
     move_on(draft)
     board = draft.board
     coming = {name: value for name, value in board.facts.items() if name.startswith(units.NEXT_TURN)}
-    effects = dict.fromkeys([*(name for name in board.facts if name.startswith(facts.THIS_TURN)), *coming])
+    effects = dict.fromkeys([*board.turn_facts, *coming])
     effects |= {facts.THIS_TURN + name.removeprefix(units.NEXT_TURN): value for name, value in coming.items()}
     draft.say(f"Turn {board.turn + 1} begins.")
     if not board.turn:
@@ -43,8 +43,7 @@ def out_of_order(turn: Turn, unit: Piece, stage: Stage) -> str | None:
     if stage == "move" and turn.phase != "movement":
         return "Out of order: the movement phase was over."
     if stage == "fire" and turn.phase == "movement":
-        count = len(turn.unmoved)
-        skipped = f"The combat phase begins, with {count} {'unit' if count == 1 else 'units'} unmoved."
+        skipped = f"The combat phase begins, with {counted(len(turn.unmoved), 'unit')} unmoved."
         return " ".join(filter(None, [skipped, stalled(turn, turn.unmoved)]))
     # A side with nothing to fire may still hold, or be allowed a shot, when its go would have come.
     if turn.side not in (None, unit.side) and any(each.side == unit.side for each in turn.waiting):

@@ -11,8 +11,8 @@ from tablesight.rules.answers import Offer
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.common import NextTurn
 from tablesight.rules.dice import Cup, Die
+from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae import units
-from tablesight.rules.ortus_novae.draft import Draft
 from tablesight.rules.ortus_novae.goes import begin_turn
 from tablesight.rules.ortus_novae.rerolls import spend_reroll
 from tablesight.rules.ortus_novae.turn import FIRST, Turn

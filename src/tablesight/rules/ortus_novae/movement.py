@@ -32,23 +32,26 @@ def movement(board: Board, unit: Standing) -> Movement:
     solid = [*others, *(each for each in board.terrain if not each.piece.passable)]
     flying, pinned = "flying" in figures.traits, units.pinned(id_) in board.facts
     plain = OpenMovement(
-        unit, 0 if pinned else figures.move, [] if flying else solid, board.table.size, _QUARTER_TURN, False
+        unit,
+        allowance=0 if pinned else figures.move,
+        obstacles=[] if flying else solid,
+        table_size=board.table.size,
+        turn_cost=_QUARTER_TURN,
+        climbs=False,
     )
     go, begun = board.facts.get(go_of("move", id_)), board.facts.get(facts.move_of(id_))
     if go is None:
         is_first = units.arrived(id_) not in board.facts
     else:
         is_first = begun is not None and go.get("since") == begun["since"]
+    has_passed = go is not None and begun is None and "thrusters" not in figures.traits
     return _Driving(
         plain,
         whole_turns=units.house_rules(board.table).turning == "full",
         least=figures.least_move if is_first else 0.0,
         pinned=pinned,
         below=others if flying else [],
-        idle=go is not None
-        and begun is None
-        and "thrusters" not in figures.traits
-        and Turn(board).phase == "combat",
+        idle=has_passed and Turn(board).phase == "combat",
     )
 
 

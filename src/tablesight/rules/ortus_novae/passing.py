@@ -6,8 +6,8 @@ from typing import Literal
 from tablesight.rules.action import Action
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.dice import Cup
+from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae.contest import settle
-from tablesight.rules.ortus_novae.draft import Draft
 from tablesight.rules.ortus_novae.goes import out_of_order, stalled
 from tablesight.rules.ortus_novae.initiative import check_side
 from tablesight.rules.ortus_novae.turn import STAGES, Turn, go_of

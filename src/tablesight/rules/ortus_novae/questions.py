@@ -7,10 +7,7 @@ from tablesight.rules.answers import Ask, Offer, Prompt
 from tablesight.rules.board import Board
 from tablesight.rules.dice import Die
 from tablesight.rules.ortus_novae.choices import Decline, FollowOn, Leap, Pin, Splice
-from tablesight.rules.ortus_novae.contest import (
-    Contest,
-    useful_rerolls,
-)
+from tablesight.rules.ortus_novae.contest import Contest, useful_rerolls
 from tablesight.rules.ortus_novae.keys import spelt
 from tablesight.rules.ortus_novae.rerolls import LetStand, Reroll
 from tablesight.rules.ortus_novae.steps import CONTESTS, Step, Throw, heirs, pending
@@ -27,11 +24,8 @@ def questions(board: Board) -> list[Prompt]:
 
 
 def _reroll_question(board: Board, throw: Throw) -> Prompt:
-    side, hand, values = (
-        board.piece(throw.losing_unit).side,
-        throw.hands[throw.loser],
-        throw.values[throw.loser],
-    )
+    side = board.piece(throw.losing_unit).side
+    hand, values = throw.hands[throw.loser], throw.values[throw.loser]
     offers = {}
     for index, chance in useful_rerolls(board, throw).items():
         label = f"Re-roll the d{hand.sides[index]}'s {values[index]} ({percent(chance)})"

@@ -8,13 +8,9 @@ from pydantic import Field
 from tablesight.rules.action import Action
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.dice import Cup, Die
+from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae import units
-from tablesight.rules.ortus_novae.contest import (
-    let_stand,
-    review,
-    roll_on,
-)
-from tablesight.rules.ortus_novae.draft import Draft
+from tablesight.rules.ortus_novae.contest import let_stand, review, roll_on
 from tablesight.rules.ortus_novae.steps import HELD, Throw
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet

@@ -3,24 +3,23 @@
 from collections.abc import Iterable
 
 from tablesight.rules import facts
-from tablesight.rules.action import Action
+from tablesight.rules.action import Action, Spot
 from tablesight.rules.answers import Ask, Offer, Prompt
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.dice import Cup
+from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae import units
 from tablesight.rules.ortus_novae.arrivals import arrive, at_the_edge
-from tablesight.rules.ortus_novae.draft import Draft
 from tablesight.rules.ortus_novae.turn import Turn
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
-from tablesight.tabletop.lengths import Length
 
 
 class Return(Action):
     type = "return"
 
     unit: str
-    at: tuple[Length, Length] | None = None
+    at: Spot | None = None
     """It goes against its side's edge, as near this spot as there is room. By default, where it fell."""
 
     def depends_on(self) -> Iterable[str]:

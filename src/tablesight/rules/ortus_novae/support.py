@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import asdict, replace
 
 from tablesight.rules import facts
-from tablesight.rules.action import Action
+from tablesight.rules.action import Action, Spot
 from tablesight.rules.answers import Ask, Offer
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.dice import Cup
+from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae import units
 from tablesight.rules.ortus_novae.arrivals import arrive, new_passenger, touching
-from tablesight.rules.ortus_novae.draft import Draft
 from tablesight.rules.ortus_novae.goes import spend_combat_go
 from tablesight.rules.ortus_novae.holds import Hold, hold_of
 from tablesight.rules.ortus_novae.keys import spelt
@@ -20,7 +20,6 @@ from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.words import inches
 from tablesight.tabletop.distance import gap
-from tablesight.tabletop.lengths import Length
 from tablesight.tabletop.pieces import Piece, Standing
 
 # Bases that a hand has pushed together still measure a little apart.
@@ -85,7 +84,7 @@ class SetDown(_Support):
 
     rider: str | None = None
     """A unit that it picked up. Without one, a passenger that it started with."""
-    at: tuple[Length, Length] | None = None
+    at: Spot | None = None
     """It goes against the carrier, as near this spot as there is room."""
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:

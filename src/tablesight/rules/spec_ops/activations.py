@@ -6,9 +6,9 @@ from typing import Any, Self
 
 from tablesight.rules import facts
 from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.draft import Draft
 from tablesight.rules.spec_ops.figures import figures_of
 from tablesight.rules.spec_ops.marks import mark, marked, require_play
-from tablesight.rules.spec_ops.telling import Telling
 from tablesight.tabletop.pieces import Piece
 
 INITIATIVE = f"{facts.THIS_TURN}initiative"
@@ -98,39 +98,39 @@ def require_actions(board: Board, unit: Piece, actions: int = 1) -> None:
         raise RefusedError(f"{reason}. Undo what it did, or wait for the next turn.")
 
 
-def begin(told: Telling, unit: Piece) -> None:
+def begin(draft: Draft, unit: Piece) -> None:
     """Whatever an operative does first makes it the active one. Going out of turn is noted, not refused."""
-    board = told.board
+    board = draft.board
     if unit.id not in (acted := order_of(board)):
         if (due := next_side(board)) not in (None, unit.side):
-            told.say(f"It was {due}'s go.")
-        told.set({ORDER: [*acted, unit.id], mark("overwatch", unit.id): None})
+            draft.say(f"It was {due}'s go.")
+        draft.apply({ORDER: [*acted, unit.id], mark("overwatch", unit.id): None})
 
 
-def shed(told: Telling, unit: Piece) -> None:
-    so_far = Activation.of(told.board, unit.id)
-    if marked(told.board, "suppressed", unit.id) and actions_left(told.board, unit.id):
-        spent = so_far.spent + shedding(told.board, unit.id)
-        told.set(so_far.stored(unit.id, spent=spent) | {mark("suppressed", unit.id): None})
-        told.say(f"{unit.name} spends an action to shed its suppression.")
+def shed(draft: Draft, unit: Piece) -> None:
+    so_far = Activation.of(draft.board, unit.id)
+    if marked(draft.board, "suppressed", unit.id) and actions_left(draft.board, unit.id):
+        spent = so_far.spent + shedding(draft.board, unit.id)
+        draft.apply(so_far.stored(unit.id, spent=spent) | {mark("suppressed", unit.id): None})
+        draft.say(f"{unit.name} spends an action to shed its suppression.")
 
 
-def close_move(told: Telling, unit: str) -> None:
+def close_move(draft: Draft, unit: str) -> None:
     """From now on, moving the model is a new move."""
-    so_far = Activation.of(told.board, unit)
+    so_far = Activation.of(draft.board, unit)
     if so_far.before:
         spent = so_far.spent + so_far.striding
         moved = so_far.moved or so_far.striding > 0
-        told.set(so_far.stored(unit, spent=spent, striding=0, moved=moved, before={}, passed=()))
-    told.set({facts.move_of(unit): None})
+        draft.apply(so_far.stored(unit, spent=spent, striding=0, moved=moved, before={}, passed=()))
+    draft.apply({facts.move_of(unit): None})
 
 
-def spend(told: Telling, unit: Piece, actions: int, **changes: Any) -> None:
+def spend(draft: Draft, unit: Piece, actions: int, **changes: Any) -> None:
     """Playing on also lets the last move pass with no reaction."""
-    told.set({REACTION: None})
-    close_move(told, unit.id)
-    begin(told, unit)
+    draft.apply({REACTION: None})
+    close_move(draft, unit.id)
+    begin(draft, unit)
     if actions:
-        shed(told, unit)
-    so_far = Activation.of(told.board, unit.id)
-    told.set(so_far.stored(unit.id, spent=so_far.spent + actions, **changes))
+        shed(draft, unit)
+    so_far = Activation.of(draft.board, unit.id)
+    draft.apply(so_far.stored(unit.id, spent=so_far.spent + actions, **changes))

@@ -6,6 +6,7 @@ from tablesight.rules import facts
 from tablesight.rules.answers import Offer
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.dice import Cup, Die
+from tablesight.rules.draft import Draft
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.spec_ops.activations import free_actions, require_actions, spend
@@ -16,7 +17,6 @@ from tablesight.rules.spec_ops.keys import AUTO_MED
 from tablesight.rules.spec_ops.marks import mark, marked
 from tablesight.rules.spec_ops.operatives import Operative
 from tablesight.rules.spec_ops.orders import Order
-from tablesight.rules.spec_ops.telling import Telling
 from tablesight.tabletop.distance import gap, within
 from tablesight.tabletop.pieces import Piece
 
@@ -54,27 +54,27 @@ class Treat(Order):
         return (*super().depends_on(), facts.out(self.patient), mark("hurt", self.patient))
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
-        told, unit, patient = Telling(board), board.unit(self.unit).piece, member(board, self.patient)
+        draft, unit, patient = Draft(board), board.unit(self.unit).piece, member(board, self.patient)
         require_actions(board, unit)
         if not _has_kit(board, unit):
             raise RefusedError(f"{unit.name} has no auto-med kit, or has used it. It works once a game.")
         if patient.side != unit.side or not _needs_it(board, patient):
             raise RefusedError(f"{patient.name} is no wounded or waxed friend. Choose one that is.")
-        told.say(f"{unit.name} uses its auto-med kit.")
+        draft.say(f"{unit.name} uses its auto-med kit.")
         if not _in_reach(board, unit, patient):
             reach = figures_of(board).cited("auto_med.reach")
             if not self.anyway:
                 raise RefusedError(f"{patient.name} is more than {reach} away. Move nearer, or overrule it.")
-            told.say(f"The players allow it beyond {reach}.")
-        spend(told, unit, 1)
-        told.set({mark("kit-used", unit.id): True})
+            draft.say(f"The players allow it beyond {reach}.")
+        spend(draft, unit, 1)
+        draft.apply({mark("kit-used", unit.id): True})
         if dice := _dice(board, patient):
             (healed,) = cup.roll(dice)
-            told.sums.append(f"d{figures_of(board).cited('auto_med.die')}: {healed}")
+            draft.sums.append(f"d{figures_of(board).cited('auto_med.die')}: {healed}")
         else:
             healed = 1
-        heal(told, patient, healed)
-        return told.outcome("heal", unit.id, patient.id)
+        heal(draft, patient, healed)
+        return draft.outcome("heal", unit.id, patient.id)
 
 
 def kit_offers(board: Board, unit: Piece, group: str) -> list[Offer]:

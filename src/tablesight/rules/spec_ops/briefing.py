@@ -4,19 +4,18 @@ from collections.abc import Iterable
 from typing import cast
 
 from tablesight.errors import BadInputError
-from tablesight.rules.action import Action
+from tablesight.rules.action import Action, Spot
 from tablesight.rules.answers import Ask, Offer, Prompt
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.dice import Cup, Die
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
-from tablesight.rules.spec_ops.careers import career_of, member, members, sides_of
+from tablesight.rules.spec_ops.careers import career_of, check_team, member, members, sides_of
 from tablesight.rules.spec_ops.figures import figures_of
 from tablesight.rules.spec_ops.keys import MissionKind
 from tablesight.rules.spec_ops.missions import EDGES, MISSION, TITLES, Edge, Mission, edge_of
 from tablesight.rules.spec_ops.rolls import two_dice
 from tablesight.rules.words import listed
-from tablesight.tabletop.lengths import Length
 from tablesight.tabletop.pieces import Piece
 from tablesight.tabletop.places import Place
 
@@ -102,8 +101,7 @@ class ChooseAttacker(_Briefing):
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         mission = self._mission(board)
-        if self.side not in sides_of(board):
-            raise BadInputError(f"No team has that name. Choose from {listed(sides_of(board))}.")
+        check_team(board, self.side)
         if mission.hostage and board.piece(mission.hostage).side != self.side:
             raise RefusedError("In a rescue the rescuers attack. Choose another mission first.")
         return Outcome("mission", mission.stored(attacker=self.side, chooser=None), f"{self.side} attack.")
@@ -122,7 +120,7 @@ class ChooseEdge(_Briefing):
 class PlaceObjective(_Briefing):
     type = "place-objective"
 
-    at: tuple[Length, Length]
+    at: Spot
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         if not board.table.holds(Place(*self.at)):

@@ -7,6 +7,7 @@ from tablesight.rules.action import Action
 from tablesight.rules.answers import Ask, Offer
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.dice import Cup
+from tablesight.rules.draft import Draft
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.spec_ops.careers import (
@@ -23,25 +24,24 @@ from tablesight.rules.spec_ops.careers import (
 from tablesight.rules.spec_ops.figures import figures_of
 from tablesight.rules.spec_ops.marks import RESULT, in_play, is_over, mark, marked
 from tablesight.rules.spec_ops.missions import Mission
-from tablesight.rules.spec_ops.telling import Telling
 from tablesight.rules.words import listed
 from tablesight.tabletop.pieces import Piece
 
 _DEBRIEFED = "debriefed"
 
 
-def muster(told: Telling) -> None:
+def muster(draft: Draft) -> None:
     """As a mission starts: recruits fill the gaps, and the missing sit out."""
-    for unit in members(told.board):
-        career = career_of(told.board, unit)
+    for unit in members(draft.board):
+        career = career_of(draft.board, unit)
         if career.gone:
-            told.set(team_with(told.board, unit.side, {unit: career.successor()}))
-            told.say(f"A recruit takes {unit.name}'s place.")
+            draft.apply(team_with(draft.board, unit.side, {unit: career.successor()}))
+            draft.say(f"A recruit takes {unit.name}'s place.")
         elif career.sits_out:
-            told.set({facts.out(unit.id): "missing"})
-            told.say(f"{unit.name} is missing, and sits this one out.")
-        if told.board.is_out(unit.id):
-            told.set({mark("benched", unit.id): True})
+            draft.apply({facts.out(unit.id): "missing"})
+            draft.say(f"{unit.name} is missing, and sits this one out.")
+        if draft.board.is_out(unit.id):
+            draft.apply({mark("benched", unit.id): True})
 
 
 def earned(board: Board, unit: Piece) -> int:
@@ -58,22 +58,22 @@ def earned(board: Board, unit: Piece) -> int:
     return sum(figures[f"experience.{name}"] * count for name, count in counts.items())
 
 
-def debrief(told: Telling) -> None:
-    board = told.board
-    told.set({_DEBRIEFED: True})
+def debrief(draft: Draft) -> None:
+    board = draft.board
+    draft.apply({_DEBRIEFED: True})
     for side in sides_of(board):
         won, team = board.facts[RESULT]["winner"] == side, team_of(board, side)
-        careers = {unit: _after_mission(told, unit, won) for unit in members(board, side)}
-        told.set(team_with(told.board, side, careers, played=team.played + 1, won=team.won + won))
+        careers = {unit: _after_mission(draft, unit, won) for unit in members(board, side)}
+        draft.apply(team_with(draft.board, side, careers, played=team.played + 1, won=team.won + won))
     gains = [f"{unit.name} {gain}" for unit in members(board) if (gain := earned(board, unit))]
-    told.say(f"Experience: {listed(gains) or 'none'}.")
+    draft.say(f"Experience: {listed(gains) or 'none'}.")
 
 
-def _after_mission(told: Telling, unit: Piece, won: bool) -> Career:
-    board = told.board
+def _after_mission(draft: Draft, unit: Piece, won: bool) -> Career:
+    board = draft.board
     career = career_of(board, unit)
     if unit.id == Mission.of(board).hostage:
-        told.say(f"{unit.name} {'is rescued, and recovers fully' if won else 'is lost for good'}.")
+        draft.say(f"{unit.name} {'is rescued, and recovers fully' if won else 'is lost for good'}.")
         return career.but(fate="fit", injured=False) if won else career.but(fate="lost")
     if marked(board, "benched", unit.id):
         return career
@@ -119,13 +119,13 @@ class StartCampaign(Action):
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         if in_campaign(board) or not sides_of(board):
             raise RefusedError("A campaign needs teams that are in none yet. See the Campaign sheet.")
-        told = Telling(board)
-        told.say(f"{listed(sides_of(board))} start a campaign.")
+        draft = Draft(board)
+        draft.say(f"{listed(sides_of(board))} start a campaign.")
         for side in sides_of(board):
-            told.set(team_with(board, side, {}))
+            draft.apply(team_with(board, side, {}))
         if is_over(board) and _DEBRIEFED not in board.facts:
-            debrief(told)
-        return told.outcome("campaign")
+            debrief(draft)
+        return draft.outcome("campaign")
 
 
 class ForgetCampaign(Action):

@@ -8,7 +8,7 @@ from tablesight.rules.spec_ops.marks import in_play, is_blip, marked
 from tablesight.rules.spec_ops.missions import Mission
 from tablesight.rules.spec_ops.operatives import Operative, commander_of, wounds_left
 from tablesight.rules.spec_ops.roster import condition, gains
-from tablesight.rules.words import figure
+from tablesight.rules.words import counted, figure
 from tablesight.tabletop.pieces import Piece
 
 
@@ -41,7 +41,7 @@ def _profile(one: Operative, gun: WeaponKeys) -> str:
 
     bands, shots = one.bands(gun), one.shots(gun)
     reach = f", {bands} at most{cited(gun.bands, 'bands')}" if bands else ""
-    rate = f"{shots} {'shot' if shots == 1 else 'shots'}{cited(gun.shots, 'shots')}"
+    rate = f"{counted(shots, 'shot')}{cited(gun.shots, 'shots')}"
     return f"{figure(gun.range)} bands{reach}, damage {gun.damage}, {rate}"
 
 

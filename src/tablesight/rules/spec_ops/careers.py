@@ -4,9 +4,11 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
+from tablesight.errors import BadInputError
 from tablesight.rules import facts
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.spec_ops.keys import GearKeys, WeaponKeys, game_of
+from tablesight.rules.words import listed
 from tablesight.tabletop.pieces import Piece
 
 Fate = Literal["fit", "waxed", "missing", "killed", "lost"]
@@ -72,6 +74,11 @@ def members(board: Board, side: str | None = None) -> list[Piece]:
 def sides_of(board: Board) -> list[str]:
     """Those that have operatives."""
     return [side.name for side in board.table.sides if members(board, side.name)]
+
+
+def check_team(board: Board, side: str) -> None:
+    if side not in sides_of(board):
+        raise BadInputError(f'No team is called "{side}". Choose from {listed(sides_of(board))}.')
 
 
 def in_campaign(board: Board) -> bool:

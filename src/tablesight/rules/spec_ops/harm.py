@@ -9,7 +9,8 @@ from tablesight.rules import facts
 from tablesight.rules.action import Action
 from tablesight.rules.answers import Ask, Offer, Prompt
 from tablesight.rules.board import Board, RefusedError
-from tablesight.rules.dice import Cup, Die
+from tablesight.rules.dice import Cup, Die, luck
+from tablesight.rules.draft import Draft
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.spec_ops.activations import close_move
@@ -17,8 +18,8 @@ from tablesight.rules.spec_ops.careers import members
 from tablesight.rules.spec_ops.figures import figures_of
 from tablesight.rules.spec_ops.marks import in_play, mark, marked, require_play
 from tablesight.rules.spec_ops.operatives import Operative, wounds_left
-from tablesight.rules.spec_ops.rolls import chance_of, luck, shown, two_dice
-from tablesight.rules.spec_ops.telling import Telling
+from tablesight.rules.spec_ops.rolls import chance_of, shown, two_dice
+from tablesight.rules.words import counted
 from tablesight.tabletop.pieces import Piece
 
 _OWED = "rolls-owed"
@@ -35,64 +36,64 @@ def _dice(owed: Owed) -> list[Die]:
     return two_dice("Damage" if "damage" in owed else "Suppression")
 
 
-def follow_shot(told: Telling, unit: Piece, target: Piece, damage: int | None, cup: Cup) -> None:
+def follow_shot(draft: Draft, unit: Piece, target: Piece, damage: int | None, cup: Cup) -> None:
     """`damage` is None for a miss. Real dice are asked for roll by roll, and the screen's roll on at once."""
     test = {"unit": unit.id, "target": target.id}
     rolls: list[Owed] = [test] if damage is None else [test | {"damage": damage}, test]
     if cup.typed:
-        told.set({_OWED: [*_owed(told.board), *rolls]})
+        draft.apply({_OWED: [*_owed(draft.board), *rolls]})
         return
     for owed in rolls:
-        if not told.board.is_out(target.id):
-            _roll(told, owed, cup)
+        if not draft.board.is_out(target.id):
+            _roll(draft, owed, cup)
 
 
-def _roll(told: Telling, owed: Owed, cup: Cup) -> None:
-    unit, target = told.board.piece(owed["unit"]), told.board.piece(owed["target"])
-    victim, dice = Operative.of(told.board, target), cup.roll(_dice(owed))
+def _roll(draft: Draft, owed: Owed, cup: Cup) -> None:
+    unit, target = draft.board.piece(owed["unit"]), draft.board.piece(owed["target"])
+    victim, dice = Operative.of(draft.board, target), cup.roll(_dice(owed))
     if "damage" in owed:
         total = sum(dice) + owed["damage"]
         through = total >= victim["soak"]
-        told.sums.append(
+        draft.sums.append(
             f"damage {shown(dice)} +{owed['damage']} = {total} against soak {victim.cited('soak')}"
         )
-        told.luck.append(luck(unit.side, chance_of(victim["soak"] - owed["damage"]), through))
+        draft.luck.append(luck(unit.side, chance_of(victim["soak"] - owed["damage"]), through))
         if through:
-            wound(told, target, figures_of(told.board)["damage.wounds"], unit)
+            wound(draft, target, figures_of(draft.board)["damage.wounds"], unit)
         else:
-            told.say(f"{target.name} soaks the damage.")
+            draft.say(f"{target.name} soaks the damage.")
         return
     steady = sum(dice) <= victim["mental"]
-    told.sums.append(
+    draft.sums.append(
         f"suppression test (A) {shown(dice)} = {sum(dice)} against mental {victim.cited('mental')}"
     )
-    told.luck.append(luck(target.side, 1 - chance_of(victim["mental"] + 1), steady))
+    draft.luck.append(luck(target.side, 1 - chance_of(victim["mental"] + 1), steady))
     if steady:
-        told.say(f"{target.name} keeps its nerve.")
+        draft.say(f"{target.name} keeps its nerve.")
     else:
-        _suppress(told, target)
+        _suppress(draft, target)
 
 
-def _suppress(told: Telling, unit: Piece) -> None:
-    close_move(told, unit.id)
-    told.set({mark("suppressed", unit.id): True, mark("overwatch", unit.id): None})
-    told.say(f"{unit.name} is suppressed.")
+def _suppress(draft: Draft, unit: Piece) -> None:
+    close_move(draft, unit.id)
+    draft.apply({mark("suppressed", unit.id): True, mark("overwatch", unit.id): None})
+    draft.say(f"{unit.name} is suppressed.")
 
 
-def wound(told: Telling, target: Piece, wounds: int, by: Piece | None) -> None:
-    board = told.board
+def wound(draft: Draft, target: Piece, wounds: int, by: Piece | None) -> None:
+    board = draft.board
     left, most = max(wounds_left(board, target) - wounds, 0), Operative.of(board, target)["wounds"]
-    told.set({mark("hurt", target.id): most - left})
+    draft.apply({mark("hurt", target.id): most - left})
     if left:
-        told.say(f"{target.name} is wounded, with {left} of {most} wounds left.")
+        draft.say(f"{target.name} is wounded, with {left} of {most} wounds left.")
         return
-    told.set(
+    draft.apply(
         {facts.out(target.id): True} | {mark(kind, target.id): None for kind in ("suppressed", "overwatch")}
     )
-    told.set({_OWED: _owed(told.board) or None})
+    draft.apply({_OWED: _owed(draft.board) or None})
     if by and by.side != target.side:
-        told.set({mark("kills", by.id): marked(board, "kills", by.id) + 1})
-    told.say(f"{target.name} is waxed.")
+        draft.apply({mark("kills", by.id): marked(board, "kills", by.id) + 1})
+    draft.say(f"{target.name} is waxed.")
 
 
 class RollOn(Action):
@@ -107,10 +108,10 @@ class RollOn(Action):
         require_play(board)
         if not (owed := _owed(board)):
             raise RefusedError("No roll is waiting. Take a shot first.")
-        told = Telling(board)
-        told.set({_OWED: owed[1:] or None})
-        _roll(told, owed[0], cup)
-        return told.outcome(
+        draft = Draft(board)
+        draft.apply({_OWED: owed[1:] or None})
+        _roll(draft, owed[0], cup)
+        return draft.outcome(
             "damage" if "damage" in owed[0] else "suppression", owed[0]["unit"], owed[0]["target"]
         )
 
@@ -144,19 +145,19 @@ class Wound(Action):
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         require_play(board)
-        told, unit = Telling(board), board.unit(self.unit).piece
+        draft, unit = Draft(board), board.unit(self.unit).piece
         if self.wounds > 0:
-            wound(told, unit, self.wounds, board.unit(self.by).piece if self.by else None)
+            wound(draft, unit, self.wounds, board.unit(self.by).piece if self.by else None)
         else:
-            heal(told, unit, -self.wounds)
-        return told.outcome("wound", unit.id)
+            heal(draft, unit, -self.wounds)
+        return draft.outcome("wound", unit.id)
 
 
-def heal(told: Telling, unit: Piece, wounds: int) -> None:
-    most = Operative.of(told.board, unit)["wounds"]
-    left = min(wounds_left(told.board, unit) + wounds, most)
-    told.set({mark("hurt", unit.id): most - left or None, facts.out(unit.id): None})
-    told.say(f"{unit.name} is back to {left} of {most} {'wound' if most == 1 else 'wounds'}.")
+def heal(draft: Draft, unit: Piece, wounds: int) -> None:
+    most = Operative.of(draft.board, unit)["wounds"]
+    left = min(wounds_left(draft.board, unit) + wounds, most)
+    draft.apply({mark("hurt", unit.id): most - left or None, facts.out(unit.id): None})
+    draft.say(f"{unit.name} is back to {left} of {counted(most, 'wound')}.")
 
 
 class Suppress(Action):
@@ -172,13 +173,13 @@ class Suppress(Action):
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         require_play(board)
-        told, unit = Telling(board), board.unit(self.unit).piece
+        draft, unit = Draft(board), board.unit(self.unit).piece
         if self.suppressed:
-            _suppress(told, unit)
+            _suppress(draft, unit)
         else:
-            told.set({mark("suppressed", unit.id): None})
-            told.say(f"The players take {unit.name}'s suppression off.")
-        return told.outcome("suppression", unit.id)
+            draft.apply({mark("suppressed", unit.id): None})
+            draft.say(f"The players take {unit.name}'s suppression off.")
+        return draft.outcome("suppression", unit.id)
 
 
 def harm_offers(board: Board, unit: Piece, group: str) -> list[Offer]:

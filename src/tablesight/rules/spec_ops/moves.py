@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from tablesight.rules import facts
 from tablesight.rules.answers import Overlay
 from tablesight.rules.board import Board
+from tablesight.rules.draft import Draft
 from tablesight.rules.movement import Move, OpenMovement
 from tablesight.rules.moving import OpenMove
 from tablesight.rules.spec_ops import activations
@@ -17,7 +18,6 @@ from tablesight.rules.spec_ops.missions import Mission, touches_objective
 from tablesight.rules.spec_ops.operatives import Operative
 from tablesight.rules.spec_ops.reacting import Reaction, obstacles_for, reaction_to, stopped_by
 from tablesight.rules.spec_ops.sighting import as_measured, sees
-from tablesight.rules.spec_ops.telling import Telling
 from tablesight.tabletop.pieces import SAME, Piece, Standing, stand
 from tablesight.tabletop.places import Place
 from tablesight.tabletop.shapes import Point
@@ -61,87 +61,87 @@ def movement(board: Board, unit: Standing) -> Strides:
     )
 
 
-def follow_move(told: Telling, unit: Piece) -> None:
-    """`told.board` has the move already made, adjusted or taken back."""
-    move = OpenMove.of(told.board, unit.id)
-    if stopped_by(told.board, unit.id):
+def follow_move(draft: Draft, unit: Piece) -> None:
+    """`draft.board` has the move already made, adjusted or taken back."""
+    move = OpenMove.of(draft.board, unit.id)
+    if stopped_by(draft.board, unit.id):
         if move and not move.too_far:
-            escape_if_hidden(told, unit)
+            escape_if_hidden(draft, unit)
         return
-    passed = Activation.of(told.board, unit.id).passed
+    passed = Activation.of(draft.board, unit.id).passed
     if move is None:
-        _take_back(told, unit)
+        _take_back(draft, unit)
         return
     cost = (move.verdict.cost or 0.0) - move.verdict.error
-    if not charge(told, unit, cost, move.verdict.via, passed):
+    if not charge(draft, unit, cost, move.verdict.via, passed):
         return
-    mover = told.board.unit(unit.id)
-    if Activation.of(told.board, unit.id).striding > 1 and not move.too_far:
-        told.say("That is a double move.")
-    if _is_raider(told.board, unit) and touches_objective(told.board, mover) and move.verdict.legal:
+    mover = draft.board.unit(unit.id)
+    if Activation.of(draft.board, unit.id).striding > 1 and not move.too_far:
+        draft.say("That is a double move.")
+    if _is_raider(draft.board, unit) and touches_objective(draft.board, mover) and move.verdict.legal:
         # As a waypoint, so that going on from here is measured by way of the objective.
         by_way_of = replace(move, verdict=replace(move.verdict, via=[mover.place.xy]))
-        told.set({} if move.verdict.via else {facts.move_of(unit.id): by_way_of.stored()})
-    told.set({REACTION: None} if move.too_far else reaction_to(told.board, mover, move).stored())
+        draft.apply({} if move.verdict.via else {facts.move_of(unit.id): by_way_of.stored()})
+    draft.apply({REACTION: None} if move.too_far else reaction_to(draft.board, mover, move).stored())
 
 
-def charge(told: Telling, unit: Piece, cost: float, via: Sequence[Point], passed: Sequence[str] = ()) -> bool:
+def charge(draft: Draft, unit: Piece, cost: float, via: Sequence[Point], passed: Sequence[str] = ()) -> bool:
     """Counts the open move afresh. False if the operative's activation was already over."""
-    so_far, stride = Activation.of(told.board, unit.id), Operative.of(told.board, unit).move
-    if unit.id in order_of(told.board)[:-1] or so_far.done:
+    so_far, stride = Activation.of(draft.board, unit.id), Operative.of(draft.board, unit).move
+    if unit.id in order_of(draft.board)[:-1] or so_far.done:
         if so_far.before:
-            told.set({mark("touched", unit.id): so_far.before[mark("touched", unit.id)]})
-            _touch(told, unit, via)
+            draft.apply({mark("touched", unit.id): so_far.before[mark("touched", unit.id)]})
+            _touch(draft, unit, via)
         return False
-    _take_back(told, unit)
+    _take_back(draft, unit)
     names = [
         activation_fact(unit.id),
         *(mark(kind, unit.id) for kind in ("suppressed", "overwatch", "touched")),
     ]
-    before = {name: told.board.facts.get(name) for name in names}
-    activations.begin(told, unit)
-    activations.shed(told, unit)
+    before = {name: draft.board.facts.get(name) for name in names}
+    activations.begin(draft, unit)
+    activations.shed(draft, unit)
     needed = max(math.ceil((cost - SAME) / stride), 1) if stride else 1
-    striding = min(needed, activations.actions_left(told.board, unit.id))
-    told.set(
-        Activation.of(told.board, unit.id).stored(unit.id, striding=striding, before=before, passed=passed)
+    striding = min(needed, activations.actions_left(draft.board, unit.id))
+    draft.apply(
+        Activation.of(draft.board, unit.id).stored(unit.id, striding=striding, before=before, passed=passed)
     )
-    _touch(told, unit, via)
+    _touch(draft, unit, via)
     return True
 
 
-def _take_back(told: Telling, unit: Piece) -> None:
-    before = Activation.of(told.board, unit.id).before
+def _take_back(draft: Draft, unit: Piece) -> None:
+    before = Activation.of(draft.board, unit.id).before
     if before and before[activation_fact(unit.id)] is None:
-        told.set({ORDER: [each for each in order_of(told.board) if each != unit.id]})
-    if told.board.facts.get(REACTION, {}).get("mover") == unit.id:
-        told.set({REACTION: None})
-    told.set(before)
+        draft.apply({ORDER: [each for each in order_of(draft.board) if each != unit.id]})
+    if draft.board.facts.get(REACTION, {}).get("mover") == unit.id:
+        draft.apply({REACTION: None})
+    draft.apply(before)
 
 
 def _is_raider(board: Board, unit: Piece) -> bool:
     return unit.side == Mission.of(board).attacker
 
 
-def _touch(told: Telling, unit: Piece, via: Sequence[Point]) -> None:
-    board = told.board
+def _touch(draft: Draft, unit: Piece, via: Sequence[Point]) -> None:
+    board = draft.board
     if not _is_raider(board, unit) or marked(board, "touched", unit.id):
         return
     stops = [board.unit(unit.id), *(stand(unit, Place(*point), board.terrain) for point in via)]
     if any(touches_objective(board, stop) for stop in stops):
         # Numbered, since the first to get there earns the experience.
         earlier = max(marked(board, "touched", piece.id) for piece in board.table.pieces)
-        told.set({mark("touched", unit.id): earlier + 1})
-        told.say(f"{unit.name} reaches {Mission.of(board).prize}.")
+        draft.apply({mark("touched", unit.id): earlier + 1})
+        draft.say(f"{unit.name} reaches {Mission.of(board).prize}.")
 
 
-def escape_if_hidden(told: Telling, unit: Piece) -> bool:
-    board = told.board
+def escape_if_hidden(draft: Draft, unit: Piece) -> bool:
+    board = draft.board
     reaction = stopped_by(board, unit.id)
     assert reaction
     enemy, mover = as_measured(board.unit(reaction.enemy)), as_measured(board.unit(unit.id))
     if sees(enemy, mover, [as_measured(each) for each in board.standings.values()]):
         return False
-    told.set({REACTION: None, facts.move_of(unit.id): None})
-    told.say(f"{unit.name} ducks out of {enemy.piece.name}'s sight, and escapes the shot.")
+    draft.apply({REACTION: None, facts.move_of(unit.id): None})
+    draft.say(f"{unit.name} ducks out of {enemy.piece.name}'s sight, and escapes the shot.")
     return True

@@ -35,7 +35,8 @@ class Operative:
         card = self.figures.length(f"operative.{stat}") if typed is None else typed
         armour = self.keys.armour.soak if self.keys.armour and stat == "soak" else 0
         bought = stat in self.keys.raised and stat != "soak"
-        return max(card + armour + bought + self.career.changes.get(stat, 0), stat == "wounds")
+        least = 1 if stat == "wounds" else 0
+        return max(card + armour + bought + self.career.changes.get(stat, 0), least)
 
     def __getitem__(self, stat: Stat) -> int:
         return int(self._value(stat))

@@ -7,6 +7,7 @@ from tablesight.rules.action import Action
 from tablesight.rules.answers import Offer
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.dice import Cup
+from tablesight.rules.draft import Draft
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.spec_ops import activations
@@ -14,7 +15,6 @@ from tablesight.rules.spec_ops.activations import actions_left, free_actions, re
 from tablesight.rules.spec_ops.figures import figures_of
 from tablesight.rules.spec_ops.marks import is_blip, mark, marked, require_play
 from tablesight.rules.spec_ops.operatives import Operative
-from tablesight.rules.spec_ops.telling import Telling
 from tablesight.tabletop.pieces import Piece
 
 
@@ -29,16 +29,13 @@ class Overwatch(Order):
     type = "overwatch"
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
-        told, unit, actions = (
-            Telling(board),
-            board.unit(self.unit).piece,
-            figures_of(board)["actions.overwatch"],
-        )
+        draft, unit = Draft(board), board.unit(self.unit).piece
+        actions = figures_of(board)["actions.overwatch"]
         require_actions(board, unit, actions)
-        told.say(f"{unit.name} goes on overwatch.")
-        spend(told, unit, actions, done=True)
-        told.set({mark("overwatch", unit.id): True})
-        return told.outcome("overwatch", unit.id)
+        draft.say(f"{unit.name} goes on overwatch.")
+        spend(draft, unit, actions, done=True)
+        draft.apply({mark("overwatch", unit.id): True})
+        return draft.outcome("overwatch", unit.id)
 
 
 class Shed(Order):
@@ -46,12 +43,12 @@ class Shed(Order):
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         require_play(board)
-        told, unit = Telling(board), board.unit(self.unit).piece
+        draft, unit = Draft(board), board.unit(self.unit).piece
         if not marked(board, "suppressed", unit.id) or not actions_left(board, unit.id):
             raise RefusedError(f"{unit.name} is not suppressed, or has no action left. Check its card.")
-        spend(told, unit, 0)
-        activations.shed(told, unit)
-        return told.outcome("suppression", unit.id)
+        spend(draft, unit, 0)
+        activations.shed(draft, unit)
+        return draft.outcome("suppression", unit.id)
 
 
 class OtherAction(Order):
@@ -60,11 +57,11 @@ class OtherAction(Order):
     type = "other-action"
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
-        told, unit = Telling(board), board.unit(self.unit).piece
+        draft, unit = Draft(board), board.unit(self.unit).piece
         require_actions(board, unit)
-        told.say(f"{unit.name} spends an action.")
-        spend(told, unit, 1)
-        return told.outcome("action", unit.id)
+        draft.say(f"{unit.name} spends an action.")
+        spend(draft, unit, 1)
+        return draft.outcome("action", unit.id)
 
 
 class EndActivation(Order):
@@ -72,20 +69,20 @@ class EndActivation(Order):
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         require_play(board)
-        told, unit = Telling(board), board.unit(self.unit).piece
+        draft, unit = Draft(board), board.unit(self.unit).piece
         if not actions_left(board, unit.id):
             raise RefusedError(f"{unit.name}'s activation is already over. Choose another operative.")
-        told.say(f"{unit.name} ends its activation.")
-        stand_down(told, unit)
-        return told.outcome("activation", unit.id)
+        draft.say(f"{unit.name} ends its activation.")
+        stand_down(draft, unit)
+        return draft.outcome("activation", unit.id)
 
 
-def stand_down(told: Telling, unit: Piece) -> None:
+def stand_down(draft: Draft, unit: Piece) -> None:
     """Ends its activation. A spare action sheds any suppression, and its move stays open to dispute."""
-    told.set({activations.REACTION: None})
-    activations.begin(told, unit)
-    activations.shed(told, unit)
-    told.set(activations.Activation.of(told.board, unit.id).stored(unit.id, done=True))
+    draft.apply({activations.REACTION: None})
+    activations.begin(draft, unit)
+    activations.shed(draft, unit)
+    draft.apply(activations.Activation.of(draft.board, unit.id).stored(unit.id, done=True))
 
 
 class Blip(Action):

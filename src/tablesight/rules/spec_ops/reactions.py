@@ -10,7 +10,8 @@ from tablesight.rules import facts
 from tablesight.rules.action import Action
 from tablesight.rules.answers import Ask, Prompt
 from tablesight.rules.board import Board, RefusedError
-from tablesight.rules.dice import Cup
+from tablesight.rules.dice import Cup, luck
+from tablesight.rules.draft import Draft
 from tablesight.rules.moving import OpenMove
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
@@ -20,10 +21,9 @@ from tablesight.rules.spec_ops.figures import figures_of
 from tablesight.rules.spec_ops.marks import mark, marked
 from tablesight.rules.spec_ops.operatives import Operative
 from tablesight.rules.spec_ops.reacting import Reaction, reactions_fact, shaded
-from tablesight.rules.spec_ops.rolls import chance_of, luck, shown, two_dice
+from tablesight.rules.spec_ops.rolls import chance_of, shown, two_dice
 from tablesight.rules.spec_ops.shooting import shot_offer
 from tablesight.rules.spec_ops.shots import aim_shot
-from tablesight.rules.spec_ops.telling import Telling
 from tablesight.rules.words import inches, listed, percent
 from tablesight.tabletop.pieces import Piece
 
@@ -46,13 +46,13 @@ def _needed(board: Board, enemy: Piece) -> int:
     return figures["reaction.needs"] - figures["reaction.modifier"] - Operative.of(board, enemy)["skill"]
 
 
-def _carry_on(told: Telling, reaction: Reaction, count: int) -> None:
+def _carry_on(draft: Draft, reaction: Reaction, count: int) -> None:
     """The first `count` enemies have had their chance."""
-    so_far = Activation.of(told.board, reaction.mover)
+    so_far = Activation.of(draft.board, reaction.mover)
     passed = [*so_far.passed, *(each.enemy for each in reaction.sightings[:count])]
     if not reaction.stopped:
-        told.set(so_far.stored(reaction.mover, passed=passed))
-    told.set(shaded(told.board, Reaction(reaction.mover, reaction.sightings[count:])).stored())
+        draft.apply(so_far.stored(reaction.mover, passed=passed))
+    draft.apply(shaded(draft.board, Reaction(reaction.mover, reaction.sightings[count:])).stored())
 
 
 class React(_OnReaction):
@@ -61,48 +61,48 @@ class React(_OnReaction):
     modifier: int = Field(default=0, ge=-20, le=20)
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
-        told, reaction = Telling(board), self._reaction(board, stopped=False)
+        draft, reaction = Draft(board), self._reaction(board, stopped=False)
         enemy, mover = board.piece(reaction.enemy), board.piece(reaction.mover)
         overwatch = bool(marked(board, "overwatch", enemy.id))
-        if overwatch or self._passes(told, enemy, cup):
+        if overwatch or self._passes(draft, enemy, cup):
             fired = {reactions_fact(enemy.id): board.facts.get(reactions_fact(enemy.id), 0) + 1}
-            told.set(fired | {mark("overwatch", enemy.id): None})
+            draft.apply(fired | {mark("overwatch", enemy.id): None})
             along = reaction.sightings[0].along
             where = f"{inches(along)} along its route" if along else "where it started"
             how = " from overwatch" if overwatch else ""
-            told.say(f"{enemy.name} reacts{how}, and {mover.name} stops {where}.")
+            draft.say(f"{enemy.name} reacts{how}, and {mover.name} stops {where}.")
             _stop(
-                told, replace(reaction, sightings=reaction.sightings[:1], stopped=True, overwatch=overwatch)
+                draft, replace(reaction, sightings=reaction.sightings[:1], stopped=True, overwatch=overwatch)
             )
         else:
-            told.say(f"{enemy.name} is too slow to react, and {mover.name} carries on.")
-            _carry_on(told, reaction, 1)
-        return told.outcome("reaction", enemy.id, mover.id)
+            draft.say(f"{enemy.name} is too slow to react, and {mover.name} carries on.")
+            _carry_on(draft, reaction, 1)
+        return draft.outcome("reaction", enemy.id, mover.id)
 
-    def _passes(self, told: Telling, enemy: Piece, cup: Cup) -> bool:
-        one, dice = Operative.of(told.board, enemy), cup.roll(_DICE)
-        needed, figures = _needed(told.board, enemy) - self.modifier, one.figures
+    def _passes(self, draft: Draft, enemy: Piece, cup: Cup) -> bool:
+        one, dice = Operative.of(draft.board, enemy), cup.roll(_DICE)
+        needed, figures = _needed(draft.board, enemy) - self.modifier, one.figures
         total = sum(dice) + one["skill"] + figures["reaction.modifier"] + self.modifier
         entered = f", players' modifier {self.modifier:+d}" if self.modifier else ""
-        told.sums.append(
+        draft.sums.append(
             f"{shown(dice)}, skill {one.cited('skill')}, {figures.cited('reaction.modifier')}{entered} "
             f"= {total} against {figures.cited('reaction.needs')}"
         )
-        told.luck.append(luck(enemy.side, chance_of(needed), sum(dice) >= needed))
+        draft.luck.append(luck(enemy.side, chance_of(needed), sum(dice) >= needed))
         return sum(dice) >= needed
 
 
-def _stop(told: Telling, reaction: Reaction) -> None:
+def _stop(draft: Draft, reaction: Reaction) -> None:
     """The move ends at the point seen, and takes only the actions needed to get there."""
-    ghost, along = reaction.ghost(told.board), reaction.sightings[0].along
+    ghost, along = reaction.ghost(draft.board), reaction.sightings[0].along
     via = []
-    if move := OpenMove.of(told.board, reaction.mover):
+    if move := OpenMove.of(draft.board, reaction.mover):
         route = shapely.LineString(move.verdict.path)
         via = [point for point in move.verdict.via if route.project(shapely.Point(point)) <= along]
-    told.set({facts.place_of(reaction.mover): facts.placement(ghost.place, "hand")})
-    moves.charge(told, ghost.piece, along, via)
-    close_move(told, reaction.mover)
-    told.set(reaction.stored())
+    draft.apply({facts.place_of(reaction.mover): facts.placement(ghost.place, "hand")})
+    moves.charge(draft, ghost.piece, along, via)
+    close_move(draft, reaction.mover)
+    draft.apply(reaction.stored())
 
 
 class HoldFire(_OnReaction):
@@ -111,14 +111,14 @@ class HoldFire(_OnReaction):
     everyone: bool = False
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
-        told, reaction = Telling(board), self._reaction(board, stopped=None)
+        draft, reaction = Draft(board), self._reaction(board, stopped=None)
         count = len(reaction.sightings) if self.everyone else 1
         names = [board.piece(each.enemy).name for each in reaction.sightings[:count]]
         if reaction.stopped:
-            close_move(told, reaction.mover)
-        _carry_on(told, reaction, count)
-        told.say(f"{listed(names)} {'hold' if count > 1 else 'holds'} fire.")
-        return told.outcome("reaction", reaction.enemy, reaction.mover)
+            close_move(draft, reaction.mover)
+        _carry_on(draft, reaction, count)
+        draft.say(f"{listed(names)} {'hold' if count > 1 else 'holds'} fire.")
+        return draft.outcome("reaction", reaction.enemy, reaction.mover)
 
 
 class Duck(_OnReaction):
@@ -127,12 +127,12 @@ class Duck(_OnReaction):
     type = "duck"
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
-        told, reaction = Telling(board), self._reaction(board, stopped=True)
+        draft, reaction = Draft(board), self._reaction(board, stopped=True)
         ghost = reaction.hidden(board) or reaction.ghost(board)
-        told.set({facts.place_of(reaction.mover): facts.placement(ghost.place, "hand")})
-        if not moves.escape_if_hidden(told, ghost.piece):
+        draft.apply({facts.place_of(reaction.mover): facts.placement(ghost.place, "hand")})
+        if not moves.escape_if_hidden(draft, ghost.piece):
             raise RefusedError(f"{ghost.piece.name} would still be seen. Move the model, or take the shot.")
-        return told.outcome("reaction", reaction.mover, reaction.enemy)
+        return draft.outcome("reaction", reaction.mover, reaction.enemy)
 
 
 def reaction_prompts(board: Board) -> list[Prompt]:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
 
 from tablesight.rules.dice import Die
 
@@ -20,10 +19,6 @@ def chance_of(needed: int) -> Fraction:
 def chance_to_hit(needed: int) -> Fraction:
     """A double six always hits."""
     return chance_of(min(needed, 12))
-
-
-def luck(side: str, chance: Fraction, success: bool) -> dict[str, Any]:
-    return {"side": side, "chance": float(chance), "success": success}
 
 
 def shown(dice: Sequence[int]) -> str:

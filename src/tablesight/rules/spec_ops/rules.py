@@ -6,6 +6,7 @@ from tablesight.rules import facts
 from tablesight.rules.aiming import Target, Weapon
 from tablesight.rules.answers import Armies, Headline, Offer, Overlay, Presets, Prompt, Sheet, Stat
 from tablesight.rules.board import Board
+from tablesight.rules.draft import Draft
 from tablesight.rules.movement import Movement
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
@@ -36,7 +37,6 @@ from tablesight.rules.spec_ops.keys import GameKeys, SideKeys, TerrainKeys, Unit
 from tablesight.rules.spec_ops.marks import in_play
 from tablesight.rules.spec_ops.operatives import Operative
 from tablesight.rules.spec_ops.presets import PRESETS
-from tablesight.rules.spec_ops.telling import Telling
 from tablesight.tabletop.pieces import Piece, Standing
 from tablesight.tabletop.table import Table
 
@@ -127,13 +127,13 @@ class SpecOps(RuleSet):
         ]
 
     def follow_up(self, board: Board, outcome: Outcome) -> Outcome:
-        told = Telling(board.after(outcome.effects))
+        draft = Draft(board.after(outcome.effects))
         if in_play(board) and outcome.kind in ("move", "dispute"):
             for unit in members(board):
-                if facts.move_of(unit.id) in outcome.effects and unit.id in told.board.standings:
-                    moves.follow_move(told, unit)
-        victory.end_if_wiped_out(told)
-        return told.added_to(outcome)
+                if facts.move_of(unit.id) in outcome.effects and unit.id in draft.board.standings:
+                    moves.follow_move(draft, unit)
+        victory.end_if_wiped_out(draft)
+        return draft.added_to(outcome)
 
     def army(self, table: Table) -> Armies:
         return teams.armies(Board(table, {}))

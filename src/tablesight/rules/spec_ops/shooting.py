@@ -9,7 +9,8 @@ from tablesight.rules.aiming import Target, Weapon
 from tablesight.rules.answers import Ask, Offer
 from tablesight.rules.attacking import Attack, attack_label
 from tablesight.rules.board import Board, RefusedError
-from tablesight.rules.dice import Cup
+from tablesight.rules.dice import Cup, luck
+from tablesight.rules.draft import Draft
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.spec_ops import activations
@@ -17,9 +18,8 @@ from tablesight.rules.spec_ops.harm import follow_shot
 from tablesight.rules.spec_ops.keys import SUPPRESSORS
 from tablesight.rules.spec_ops.marks import in_play, is_blip, mark, require_play
 from tablesight.rules.spec_ops.operatives import UNARMED, Operative
-from tablesight.rules.spec_ops.rolls import Modifier, luck, shown, two_dice
+from tablesight.rules.spec_ops.rolls import Modifier, shown, two_dice
 from tablesight.rules.spec_ops.shots import Shot, aim_shot
-from tablesight.rules.spec_ops.telling import Telling
 from tablesight.rules.words import inches
 from tablesight.tabletop.pieces import Standing
 
@@ -73,27 +73,27 @@ class Shoot(Attack):
         if (gun := shooter.gun(shot.weapon.name)) is None:
             raise RefusedError(f"{shot.unit.name} has no weapon. Give it one in the editor.")
 
-        told = Telling(board)
+        draft = Draft(board)
         if shot.reactive:
-            told.set({activations.REACTION: None})
+            draft.apply({activations.REACTION: None})
         else:
             fired = activations.Activation.of(board, self.unit).shots
-            activations.spend(told, shot.unit, 1, shots=[*fired, gun.name])
-        activations.close_move(told, self.target)
+            activations.spend(draft, shot.unit, 1, shots=[*fired, gun.name])
+        activations.close_move(draft, self.target)
 
         dice = cup.roll(_DICE)
         hit = sum(dice) >= min(shot.needed, 12)
         terms = [f"to hit {shown(dice)}", f"shoot {shooter.cited('shoot')}", *map(str, shot.modifiers)]
         total = sum(dice) + shooter["shoot"] + shot.modifier
-        told.sums.append(f"{', '.join(terms)} = {total} against guard {victim.cited('guard')}")
-        told.luck.append(luck(shot.unit.side, shot.chance, hit))
+        draft.sums.append(f"{', '.join(terms)} = {total} against guard {victim.cited('guard')}")
+        draft.luck.append(luck(shot.unit.side, shot.chance, hit))
         result = "misses" if not hit else "hits" if sum(dice) >= shot.needed else "hits with a double six"
         text = f"{shot.unit.name} fires {gun.name} at {shot.target.name} from {inches(shot.gap.distance)}"
         if shot.other_band:
-            told.say(f"The range is too close to call, and is played as band {shot.band}.")
+            draft.say(f"The range is too close to call, and is played as band {shot.band}.")
         if is_blip(board, self.unit) and not (shooter.has(SUPPRESSORS) and gun.kind in ("pistol", "smg")):
-            told.set({mark("blip", self.unit): False})
-            told.say(f"{shot.unit.name} is revealed.")
-        follow_shot(told, shot.unit, shot.target, gun.damage if hit else None, cup)
+            draft.apply({mark("blip", self.unit): False})
+            draft.say(f"{shot.unit.name} is revealed.")
+        follow_shot(draft, shot.unit, shot.target, gun.damage if hit else None, cup)
         target = replace(target, aim=replace(shot, rolled=True))
-        return told.added_to(self.outcome(target, f"{text} and {result}.", {}, None))
+        return draft.added_to(self.outcome(target, f"{text} and {result}.", {}, None))

@@ -7,6 +7,7 @@ from tablesight.rules.action import Action
 from tablesight.rules.answers import Headline, Offer
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.dice import Cup, Die
+from tablesight.rules.draft import Draft
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.spec_ops import briefing, campaign, victory
@@ -27,8 +28,7 @@ from tablesight.rules.spec_ops.operatives import Operative, commander_of
 from tablesight.rules.spec_ops.orders import EndActivation, stand_down
 from tablesight.rules.spec_ops.reacting import Reaction
 from tablesight.rules.spec_ops.rolls import shown, two_dice
-from tablesight.rules.spec_ops.telling import Telling
-from tablesight.rules.words import listed
+from tablesight.rules.words import counted, listed
 
 _TIES = f"{facts.THIS_TURN}ties"
 
@@ -52,39 +52,39 @@ class Initiative(Action):
             raise RefusedError("Nobody attacks yet. Roll for sides, or choose the attacker.")
         if not sides_of(board):
             raise RefusedError("This table has no operatives. Add the teams in the editor.")
-        told = Telling(board)
+        draft = Draft(board)
         if not board.turn:
-            _start(told)
-        scores = {side: _score(told, side, cup) for side in sides_of(board)}
+            _start(draft)
+        scores = {side: _score(draft, side, cup) for side in sides_of(board)}
         order = sorted(scores, key=scores.__getitem__, reverse=True)
         if len(order) > 1 and scores[order[0]] == scores[order[1]]:
             tie = {_TIES: board.facts.get(_TIES, 0) + 1}
             return Outcome(
-                "initiative", tie, "Initiative is tied. Roll again.", (), {"sum": "; ".join(told.sums)}
+                "initiative", tie, "Initiative is tied. Roll again.", (), {"sum": "; ".join(draft.sums)}
             )
-        told.set(dict.fromkeys(name for name in board.facts if name.startswith(facts.THIS_TURN)))
-        told.set({"turn": board.turn + 1, INITIATIVE: order})
+        draft.apply(dict.fromkeys(board.turn_facts))
+        draft.apply({"turn": board.turn + 1, INITIATIVE: order})
         text = f"Turn {board.turn + 1} begins, and {order[0]} go first."
-        return told.added_to(Outcome("turn", text=text))
+        return draft.added_to(Outcome("turn", text=text))
 
 
-def _start(told: Telling) -> None:
-    board = told.board
+def _start(draft: Draft) -> None:
+    board = draft.board
     if problems := deployment_problems(board):
-        told.say(f"The players start anyway: {' '.join(problems)}")
-    told.set({PLAYED_WITH: dict(figures_of(board).lines)})
-    told.set(Mission.of(board).stored(edge=edge_of(board), roll=None, chooser=None))
-    campaign.muster(told)
+        draft.say(f"The players start anyway: {' '.join(problems)}")
+    draft.apply({PLAYED_WITH: dict(figures_of(board).lines)})
+    draft.apply(Mission.of(board).stored(edge=edge_of(board), roll=None, chooser=None))
+    campaign.muster(draft)
 
 
-def _score(told: Telling, side: str, cup: Cup) -> int:
+def _score(draft: Draft, side: str, cup: Cup) -> int:
     """A commander who is off the table adds nothing."""
-    dice, commander = cup.roll(two_dice(side)), Operative.of(told.board, commander_of(told.board, side))
-    if told.board.is_out(commander.piece.id):
+    dice, commander = cup.roll(two_dice(side)), Operative.of(draft.board, commander_of(draft.board, side))
+    if draft.board.is_out(commander.piece.id):
         skill, words = 0, "no commander"
     else:
         skill, words = commander["skill"], f"skill {commander.cited('skill')}"
-    told.sums.append(f"{side} {shown(dice)}, {words} = {sum(dice) + skill}")
+    draft.sums.append(f"{side} {shown(dice)}, {words} = {sum(dice) + skill}")
     return sum(dice) + skill
 
 
@@ -100,11 +100,11 @@ class Pass(Action):
         require_play(board)
         if not (waiting := yet_to_act(board, self.side)):
             raise RefusedError("That team has nobody left to activate. Go on with the other.")
-        told = Telling(board)
+        draft = Draft(board)
         for unit in waiting:
-            stand_down(told, unit)
+            stand_down(draft, unit)
         return Outcome(
-            "activation", told.effects, f"{self.side} pass with {listed([u.name for u in waiting])}."
+            "activation", draft.effects, f"{self.side} pass with {listed([u.name for u in waiting])}."
         )
 
 
@@ -151,7 +151,7 @@ def headline(board: Board) -> Headline:
         return Headline(f"{board.piece(reaction.enemy).name} is reacting", [reaction.mover])
     if unit := active(board):
         left = actions_left(board, unit.id)
-        return Headline(f"{unit.name} has {left} {'action' if left == 1 else 'actions'} left", [unit.id])
+        return Headline(f"{unit.name} has {counted(left, 'action')} left", [unit.id])
     if side := next_side(board):
         return Headline(f"{side}: move or shoot with one", [unit.id for unit in yet_to_act(board, side)])
     return Headline("Everyone has acted")

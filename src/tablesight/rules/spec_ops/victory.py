@@ -2,16 +2,16 @@
 
 from collections.abc import Iterable
 
-from tablesight.errors import BadInputError
 from tablesight.rules import facts
 from tablesight.rules.action import Action
 from tablesight.rules.answers import Ask, Offer, Prompt, Sheet
 from tablesight.rules.board import Board, RefusedError
 from tablesight.rules.dice import Cup
+from tablesight.rules.draft import Draft
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.spec_ops import campaign
-from tablesight.rules.spec_ops.careers import in_campaign, members, sides_of
+from tablesight.rules.spec_ops.careers import check_team, in_campaign, members, sides_of
 from tablesight.rules.spec_ops.figures import figures_of
 from tablesight.rules.spec_ops.marks import RESULT, in_play, marked, require_play
 from tablesight.rules.spec_ops.missions import (
@@ -23,8 +23,6 @@ from tablesight.rules.spec_ops.missions import (
     touches_objective,
 )
 from tablesight.rules.spec_ops.reacting import Reaction
-from tablesight.rules.spec_ops.telling import Telling
-from tablesight.rules.words import listed
 from tablesight.tabletop.pieces import Standing
 
 _WAYS_TO_WIN = {
@@ -34,21 +32,21 @@ _WAYS_TO_WIN = {
 }
 
 
-def _end(told: Telling, winner: str | None, why: str) -> None:
+def _end(draft: Draft, winner: str | None, why: str) -> None:
     text = f"{winner} win: {why}." if winner else f"A draw: {why}."
-    told.set({RESULT: {"winner": winner, "text": text}})
-    told.say(text)
-    if in_campaign(told.board):
-        campaign.debrief(told)
+    draft.apply({RESULT: {"winner": winner, "text": text}})
+    draft.say(text)
+    if in_campaign(draft.board):
+        campaign.debrief(draft)
 
 
-def end_if_wiped_out(told: Telling) -> None:
-    board = told.board
+def end_if_wiped_out(draft: Draft) -> None:
+    board = draft.board
     if not in_play(board) or len(sides_of(board)) < 2:
         return
     standing = {unit.side for unit in members(board) if not board.is_out(unit.id)}
     if len(standing) < 2:
-        _end(told, next(iter(standing), None), "no enemy is left" if standing else "nobody is left")
+        _end(draft, next(iter(standing), None), "no enemy is left" if standing else "nobody is left")
 
 
 def is_last_turn(board: Board) -> bool:
@@ -67,15 +65,15 @@ class TimeUp(_Ending):
         require_play(board)
         if not is_last_turn(board):
             raise RefusedError("This is not the mission's last turn. Play on.")
-        told, attacker = Telling(board), Mission.of(board).attacker
+        draft, attacker = Draft(board), Mission.of(board).attacker
         hackers = [
             u.piece.name for u in board.units if u.piece.side == attacker and touches_objective(board, u)
         ]
         if hackers:
-            _end(told, attacker, f"{hackers[0]} completes the hack")
+            _end(draft, attacker, f"{hackers[0]} completes the hack")
         else:
-            _end(told, defender_of(board), "time is up, with no attacker at the objective")
-        return told.outcome("victory")
+            _end(draft, defender_of(board), "time is up, with no attacker at the objective")
+        return draft.outcome("victory")
 
 
 def _may_leave(board: Board, unit: Standing) -> bool:
@@ -92,15 +90,15 @@ class Leave(_Ending):
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         require_play(board)
-        told, unit, mission = Telling(board), board.unit(self.unit), Mission.of(board)
+        draft, unit, mission = Draft(board), board.unit(self.unit), Mission.of(board)
         if not _may_leave(board, unit):
             raise RefusedError(
                 f"{unit.piece.name} hasn't reached {mission.prize}. Move its base up to it first."
             )
         if not near_edge(board, unit, edge_of(board), "mission.touch"):
-            told.say(f"The players agree that {unit.piece.name} has reached its edge.")
-        _end(told, unit.piece.side, f"{unit.piece.name} gets away with {mission.prize}")
-        return told.outcome("victory", self.unit)
+            draft.say(f"The players agree that {unit.piece.name} has reached its edge.")
+        _end(draft, unit.piece.side, f"{unit.piece.name} gets away with {mission.prize}")
+        return draft.outcome("victory", self.unit)
 
 
 class EndMission(_Ending):
@@ -112,11 +110,11 @@ class EndMission(_Ending):
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         require_play(board)
-        if self.winner and self.winner not in sides_of(board):
-            raise BadInputError(f"No team has that name. Choose from {listed(sides_of(board))}.")
-        told = Telling(board)
-        _end(told, self.winner or None, "the players end the mission")
-        return told.outcome("victory")
+        if self.winner:
+            check_team(board, self.winner)
+        draft = Draft(board)
+        _end(draft, self.winner or None, "the players end the mission")
+        return draft.outcome("victory")
 
 
 def end_offer(board: Board, group: str) -> Offer:
@@ -125,7 +123,9 @@ def end_offer(board: Board, group: str) -> Offer:
 
 
 def leave_offers(board: Board, unit: Standing, group: str) -> list[Offer]:
-    return [Leave(unit=unit.piece.id).offer("It has left by its edge", group=group)] * _may_leave(board, unit)
+    if not _may_leave(board, unit):
+        return []
+    return [Leave(unit=unit.piece.id).offer("It has left by its edge", group=group)]
 
 
 def leave_prompts(board: Board) -> list[Prompt]:

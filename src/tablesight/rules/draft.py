@@ -19,9 +19,11 @@ class Draft:
         self.pieces: list[str] = []
 
     def apply(self, effects: Mapping[str, Any]) -> None:
-        if effects:
-            self.effects |= effects
-            self.board = self.board.after(effects)
+        """Forgetting a fact that isn't there is left out, so that it makes nobody's tap stale."""
+        known = self.board.facts
+        if changes := {name: value for name, value in effects.items() if value is not None or name in known}:
+            self.effects |= changes
+            self.board = self.board.after(changes)
 
     def say(self, sentence: str | None, *pieces: str) -> None:
         if sentence:
