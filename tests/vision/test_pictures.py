@@ -4,6 +4,7 @@ import struct
 import sys
 import zlib
 from contextlib import suppress
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -17,6 +18,7 @@ from tablesight.vision.pictures import decode_picture, read_picture
 QUARTERS = np.array([[[200, 40, 40], [40, 200, 40]], [[40, 40, 200], [220, 220, 220]]], np.uint8)
 PIXELS = QUARTERS.repeat(32, axis=0).repeat(48, axis=1)
 GREY = cv2.cvtColor(PIXELS, cv2.COLOR_BGR2GRAY)
+START_OF_A_HEIC = b"\0\0\0\x18ftypheic\0\0\0\0mif1heic"
 
 
 def saved(kind, mode="RGB", pixels=PIXELS, **options):
@@ -116,10 +118,16 @@ def test_a_huge_picture_is_refused_from_its_header(side):
         decode_picture(data[:12] + header + struct.pack(">I", zlib.crc32(header)) + data[33:], "photo.png")
 
 
-def test_heic_without_the_extra_says_how_to_get_a_jpeg(monkeypatch):
+def test_heic_without_the_extra_says_how_to_get_it_or_a_jpeg(monkeypatch):
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
-    with pytest.raises(BadInputError, match=r"HEIC.*Most Compatible"):
-        decode_picture(b"\0\0\0\x18ftypheic\0\0\0\0mif1heic", "IMG_1.HEIC")
+    with pytest.raises(BadInputError, match=r"HEIC.*pip install.*Most Compatible"):
+        decode_picture(START_OF_A_HEIC, "IMG_1.HEIC")
+
+
+def test_a_damaged_heic_is_not_blamed_on_the_extra(monkeypatch):
+    monkeypatch.setitem(sys.modules, "pillow_heif", SimpleNamespace(register_heif_opener=lambda: None))
+    with pytest.raises(BadInputError, match="damaged or cut short"):
+        decode_picture(START_OF_A_HEIC, "IMG_1.HEIC")
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -201,6 +201,12 @@ def test_a_mistyped_tag_size_is_named():
     assert says(snapshot, r"Tag 10 looks (19\.9|20\.\d) mm across, not the 30 mm")
 
 
+def test_a_height_typed_in_millimetres_is_named_as_above_the_camera():
+    snapshot = read(SCENE, table_of(retagged(PIECES, 14, height=50)))
+    assert "u14" not in snapshot.places
+    assert says(snapshot, "Walker 14 would be higher than the camera.*`tag_height`: a bare number is inches")
+
+
 def test_tag_slop_widens_the_error():
     plain, sloppy = (
         read(SCENE, table_of(retagged(PIECES, 10, slop=slop))).places["u10"] for slop in (0, 0.05)

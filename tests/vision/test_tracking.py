@@ -323,6 +323,16 @@ def test_a_camera_that_changes_its_resolution_is_calibrated_again(film):
     assert_true_and_quiet(film)
 
 
+@pytest.mark.parametrize("view", [{"spin": 180}, {"picture_size": (1120, 700)}], ids=["carried", "resized"])
+def test_a_hidden_model_is_not_looked_for_where_another_view_had_it(film, view):
+    covers = tuple(Card(99, card_of(film.standing(key)).at, 0, 0.3, 0.2, z=0.6) for key in ("u10", "u12"))
+    film.wait(1, cards=(*film.scene.cards, *covers))
+    film.studio = Studio(camera_for(**view))
+    film.wait(3)
+    assert not film.snapshot.removed | film.snapshot.lifted
+    assert film.snapshot.hidden == {"u10", "u12"}
+
+
 def test_a_tag_seen_in_mid_air_is_no_move_unless_it_stays(film):
     film.set("u14", 10, 12, z=3.0)
     film.wait(1)

@@ -25,6 +25,10 @@ def listed(numbers: set[int] | list[int]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
+def anchors_named(numbers: set[int]) -> str:
+    return f"{'Anchors' if len(numbers) > 1 else 'Anchor'} {listed(numbers)}"
+
+
 def lay_out(table: Table, sightings: Mapping[int, Sighting], picture_size: tuple[int, int]) -> Layout:
     needed = anchor_numbers(table, edges=False)
     seen = needed & sightings.keys()

@@ -16,6 +16,7 @@ _ON_UNSEEN_TERRAIN = 8.0
 _AGAINST_THE_OUTLINES = 14.0
 _STILL_POSSIBLE = 9.0
 _UNEXPLAINED = 4.5  # standard deviations
+_BOUND = 2.6  # standard deviations, for 99 times in 100
 
 _EDGE = 0.1  # inches: outlines are typed, and a base can overhang
 _NEAR = 0.75
@@ -44,9 +45,15 @@ def find_footing(piece: Piece, ray: TagRay, terrain: Sequence[Standing], unseen:
     }
     surfaces |= dict.fromkeys(guesses, _ON_UNSEEN_TERRAIN)
     scores = {z: ((z - looks.z) / looks.z_spread) ** 2 + odds for z, odds in surfaces.items() if z < ray.drop}
-    best = min(scores, key=lambda z: scores[z], default=0.0)
+    if not scores:
+        return Footing(
+            None,
+            f"The tag of {piece.name} would be higher than the camera, so it is left out. "
+            f"Check its `tag_height`{'' if piece.z is None else ' and `z`'}: a bare number is inches.",
+        )
+    best = min(scores, key=lambda z: scores[z])
     size = ray.size_at(best)
-    if not scores or not _SIZES[0] < size < _SIZES[1]:
+    if not _SIZES[0] < size < _SIZES[1]:
         return Footing(None, _wrong_size(piece, ray, size, "so it is left out"))
 
     place = ray.place_at(best)
@@ -58,7 +65,7 @@ def find_footing(piece: Piece, ray: TagRay, terrain: Sequence[Standing], unseen:
         warning = (
             f"{piece.name} seems to stand on {guesses[best].name}, whose tag isn't in view. Uncover that tag."
         )
-        return Footing(widened(place, max(slop, 2.6 * looks.z_spread)), warning, rivals if slop else ())
+        return Footing(widened(place, max(slop, _BOUND * looks.z_spread)), warning, rivals if slop else ())
     if len(rivals) > 1:
         return Footing(widened(place, slop), which_floor(piece, rivals), rivals)
     if looks.tilt:
@@ -112,7 +119,7 @@ def _unexplained(piece: Piece, ray: TagRay, expected: Place) -> Footing:
         "so its error is wider. "
         "List the terrain under it, or check its `tag_height` and `tag_size`."
     )
-    by_size = widened(by_size, 2.6 * ray.looks.z_spread)
+    by_size = widened(by_size, _BOUND * ray.looks.z_spread)
     return Footing(widened(by_size, slop), warning, (expected, by_size), aloft=True)
 
 

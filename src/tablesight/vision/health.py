@@ -17,13 +17,14 @@ from tablesight.tabletop.places import bound_on
 from tablesight.tabletop.table import MM, Table
 from tablesight.vision.anchors import anchor_numbers, listed
 from tablesight.vision.locating import TagRay
+from tablesight.vision.pictures import Pixels
 from tablesight.vision.placing import camera_height_advice
 from tablesight.vision.snapshot import Snapshot
 from tablesight.vision.tags.codes import codes_of
 from tablesight.vision.tags.reader import TagReader
 from tablesight.vision.tags.sighting import Sighting
 from tablesight.vision.tags.squares import Grey, Pyramid
-from tablesight.vision.view import Pixels, View, unmirrored
+from tablesight.vision.view import View, unmirrored
 
 Verdict = Literal["good", "fair", "poor"]
 

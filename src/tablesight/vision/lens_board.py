@@ -10,6 +10,7 @@ from tablesight.calibration.board_views import BoardView
 from tablesight.errors import CalibrationError
 from tablesight.vision.pictures import Pixels
 from tablesight.vision.sources import Frame, Source
+from tablesight.vision.tags.codes import opencv_dictionary
 
 SQUARES = (7, 5)
 SQUARE_MM = 35.0
@@ -35,8 +36,7 @@ class Chessboard:
 
 @cache
 def kit_board() -> cv2.aruco.CharucoBoard:
-    dictionary = cv2.aruco.getPredefinedDictionary(getattr(cv2.aruco, f"DICT_{DICTIONARY}"))
-    return cv2.aruco.CharucoBoard(SQUARES, SQUARE_MM, MARKER_MM, dictionary)
+    return cv2.aruco.CharucoBoard(SQUARES, SQUARE_MM, MARKER_MM, opencv_dictionary(DICTIONARY))
 
 
 def find_board(pixels: Pixels, board: Chessboard | cv2.aruco.CharucoBoard | None = None) -> BoardView | None:

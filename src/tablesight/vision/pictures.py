@@ -2,6 +2,7 @@
 
 import io
 import struct
+import sys
 import threading
 import warnings
 from contextlib import suppress
@@ -61,7 +62,7 @@ def is_picture(path: Path) -> bool:
 def decode_picture(data: bytes, name: str) -> Picture:
     check_size(data, name, "picture", LARGEST_FILE)
     try:
-        with Image.open(io.BytesIO(data), formats=_formats_for(data)) as image:
+        with Image.open(io.BytesIO(data), formats=_formats_for(data, name)) as image:
             if image.width * image.height > MOST_PIXELS:
                 raise _too_large(name)
             image.load()
@@ -89,7 +90,7 @@ def _looks_like_a_picture(start: bytes) -> bool:
     return _is_heic(start) or any(test(start[:16]) for test in tests if test)
 
 
-def _formats_for(data: bytes) -> list[str]:
+def _formats_for(data: bytes, name: str) -> list[str]:
     # Loading every one of Pillow's readers takes longer than decoding a JPEG.
     if data.startswith((b"\xff\xd8", b"\x89PNG")):
         return ["JPEG", "PNG"]
@@ -97,10 +98,14 @@ def _formats_for(data: bytes) -> list[str]:
         try:
             from pillow_heif import register_heif_opener  # type: ignore[import-not-found, unused-ignore]
         except ImportError:
-            return []
+            raise BadInputError(
+                f"{name} is a HEIC picture, which needs Tablesight's heic extra. To get that, run "
+                f"{sys.executable} -m pip install pillow-heif. Or export it as a JPEG, or set the iPhone to "
+                "take JPEGs: Settings, Camera, Formats, Most Compatible."
+            ) from None
         register_heif_opener()
     Image.init()
-    return [name for name in _FORMATS if name in Image.OPEN]
+    return [kind for kind in _FORMATS if kind in Image.OPEN]
 
 
 def _too_large(name: str) -> BadInputError:
@@ -111,11 +116,6 @@ def _too_large(name: str) -> BadInputError:
 
 
 def _unreadable(data: bytes, name: str, *, identified: bool) -> BadInputError:
-    if _is_heic(data) and not identified:
-        return BadInputError(
-            f"{name} is a HEIC picture, which needs Tablesight's heic extra. Export it as a JPEG instead, or "
-            "set the iPhone to take JPEGs: Settings, Camera, Formats, Most Compatible."
-        )
     if identified or _looks_like_a_picture(data[:32]):
         return BadInputError(f"The picture {name} is damaged or cut short. Copy it again, or take another.")
     return BadInputError(f"{name} is not a picture. Choose a JPEG, PNG, WebP or TIFF file.")

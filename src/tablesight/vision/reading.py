@@ -8,7 +8,8 @@ from tablesight.calibration.lens import CameraHints
 from tablesight.errors import CalibrationError
 from tablesight.tabletop.pieces import Standing
 from tablesight.tabletop.table import POINTER_TAG, TEMPLATE_TAG, Table
-from tablesight.vision.anchors import LEAST_ANCHORS, anchor_numbers, listed
+from tablesight.vision.anchors import LEAST_ANCHORS, anchor_numbers, anchors_named, listed
+from tablesight.vision.pictures import Pixels
 from tablesight.vision.placing import (
     Placing,
     camera_height_advice,
@@ -24,7 +25,7 @@ from tablesight.vision.tags.foreign import other_dictionary
 from tablesight.vision.tags.reader import TagReader
 from tablesight.vision.tags.sighting import Sighting
 from tablesight.vision.tags.squares import Pyramid, find_squares
-from tablesight.vision.view import Pixels, View, unmirrored
+from tablesight.vision.view import View, unmirrored
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def read_tags(pixels: Pixels, table: Table, hints: CameraHints) -> Reading:
             ) from error
         if twice := seen_twice(found) & anchor_numbers(table):
             raise CalibrationError(
-                f"Anchor {listed(twice)} is in the picture twice: take the spare away."
+                f"The picture shows {anchors_named(twice).lower()} twice: take each spare away."
             ) from error
         raise
     numbers = {sighting.number for sighting in found}
@@ -134,9 +135,8 @@ def view_warnings(table: Table, view: View, seen: set[int]) -> Iterator[str]:
             f"{view.size[1]:g} in. Swap the two numbers of `size`, or move the cards on by one corner."
         )
     if hidden := anchor_numbers(table, edges=False) - seen:
-        which = "Anchors" if len(hidden) > 1 else "Anchor"
         yield (
-            f"{which} {listed(hidden)} can't be seen, so errors are wider there. "
+            f"{anchors_named(hidden)} can't be seen, so errors are wider there. "
             "Uncover every anchor if you can."
         )
     yield from view.calibration.warnings

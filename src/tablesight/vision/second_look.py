@@ -21,6 +21,7 @@ _PIXELS_A_CELL = 2.2
 _LARGEST_SEARCH = 4e6  # pixels
 _TURNS = 8
 _TRIED = 25
+_MOST_SIZES = 3  # each costs a search of the whole table
 _MARGIN = 0.04  # of the table's longer side: a raised tag leans out past the edge
 
 
@@ -34,9 +35,9 @@ def second_look(
     """`sizes` gives each wanted tag's side, in inches."""
     view = View(calibration)
     found: list[Sighting] = []
-    for size in sorted(set(sizes.values()))[:3]:
+    for size in sorted(set(sizes.values()))[:_MOST_SIZES]:
         wanted = {number for number in sizes if sizes[number] == size}
-        cell = view.pixels_per_inch((view.size[0] / 2, view.size[1] / 2)) * size / reader.codes.cells
+        cell = view.usual_pixels_per_inch * size / reader.codes.cells
         evened = _evenly_lit(grey, cell)
         squares = list(_bordered_squares(view, evened, size, reader.codes.cells, [*known, *found]))
         found += reader.hunt(grey, Pyramid(evened), squares, wanted)
@@ -76,15 +77,8 @@ def _bordered_squares(
         if any(np.linalg.norm(pixel - other.centre) < 0.7 * other.side for other in known):
             continue
         for grow, nudge in product((1.0, 1.08), (-0.07, 0, 0.07)):
-            corners = (
-                centre
-                + SQUARE
-                @ np.array([1, -1j])
-                * np.exp(-1j * (angles[turns[row, column]] + nudge))
-                * grow
-                * size
-                / 2
-            )
+            turn = np.exp(-1j * (angles[turns[row, column]] + nudge))
+            corners = centre + SQUARE @ np.array([1, -1j]) * turn * grow * size / 2
             quad = view.pixels_of(np.column_stack([corners.real, corners.imag, np.zeros(4)]))
             if quad.min() >= 0:
                 yield quad

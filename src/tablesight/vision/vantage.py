@@ -11,10 +11,10 @@ import shapely
 from tablesight.calibration.camera import CAMERA_VALUES, Camera, Floats
 from tablesight.calibration.taps import Tap
 from tablesight.errors import CalibrationError
-from tablesight.tabletop.places import Doubt, Place, Shift
+from tablesight.tabletop.places import Doubt, Place
 from tablesight.tabletop.shapes import Point, Shape
 from tablesight.tabletop.table import MM
-from tablesight.vision.view import View, shifts
+from tablesight.vision.view import View, level_shifts, shifts
 
 BASE_THICKNESS = 4 * MM
 TYPED_HEIGHT = 0.06
@@ -86,18 +86,16 @@ class Vantage:
         own = np.column_stack([back * tap.spread, back @ by_point[0, :, 2] * z_spread])
 
         # Perspective makes an error away from the camera larger than the same one toward it.
-        depth = Doubt(shared=_level(shared)).bound / math.dist(point[0], camera.position)
+        depth = Doubt(shared=level_shifts(shared)).bound / math.dist(point[0], camera.position)
         if depth > _MOST_DOUBT:
             raise CalibrationError(
                 "A point is too far from the rectangle to be measured. Use a larger rectangle, lay it "
                 "between the models, or take the photo from higher up."
             )
-        doubt = Doubt(own=_level(own / (1 - depth)), shared=_level(shared / (1 - depth)), fit=_FIT)
+        doubt = Doubt(
+            own=level_shifts(own / (1 - depth)), shared=level_shifts(shared / (1 - depth)), fit=_FIT
+        )
         return Place(float(point[0, 0]), float(point[0, 1]), z, doubt=doubt)
 
     def _flipped(self, pixels: Floats) -> Floats:
         return pixels * (-1, 1) + (self.camera.picture_size[0] - 1, 0) if self.mirrored else pixels
-
-
-def _level(moves: Floats) -> tuple[Shift, ...]:
-    return shifts(np.vstack([moves, np.zeros(moves.shape[1])]))

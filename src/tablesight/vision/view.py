@@ -6,14 +6,13 @@ from dataclasses import dataclass, field
 import cv2
 import numpy as np
 import shapely
-from numpy.typing import NDArray
 
 from tablesight.calibration.calibrate import Calibration
 from tablesight.calibration.camera import CAMERA_VALUES, Floats
 from tablesight.tabletop.places import Doubt, Place, Shift
 from tablesight.tabletop.shapes import Point
+from tablesight.vision.pictures import Pixels as Pixels
 
-Pixels = NDArray[np.uint8]
 _Maps = tuple[int, cv2.typing.MatLike, cv2.typing.MatLike]
 
 _GRID = 8  # the lens is worked out at every eighth pixel, and is smooth in between
@@ -22,6 +21,11 @@ _MAPS_KEPT = 3
 
 def shifts(columns: Floats) -> tuple[Shift, ...]:
     return tuple((x, y, facing) for x, y, facing in columns.T.tolist())
+
+
+def level_shifts(columns: Floats) -> tuple[Shift, ...]:
+    """From columns of x and y, which turn nothing."""
+    return tuple((x, y, 0.0) for x, y in columns.T.tolist())
 
 
 def unmirrored(pixels: Pixels, mirrored: bool) -> Pixels:
@@ -60,6 +64,11 @@ class View:
         slopes = self.calibration.camera.project_with_slopes(np.array([[*at, 0.0]]))[2][0, :, :2]
         return math.sqrt(abs(np.linalg.det(slopes)))
 
+    @property
+    def usual_pixels_per_inch(self) -> float:
+        """At the table's middle."""
+        return self.pixels_per_inch((self.size[0] / 2, self.size[1] / 2))
+
     def straighten(self, pixels: Pixels, pixels_per_inch: float, margin: float = 0.0) -> Pixels:
         """The table from straight above, y upward, with a margin. Raised things lean away from the camera."""
         key = (pixels_per_inch, margin)
@@ -82,7 +91,7 @@ class View:
             (np.arange(-1, count // _GRID + 2) + 0.5) * _GRID / count for count in (width, height)
         )
         x, y = np.meshgrid(across * spans[0] - margin, (1 - down) * spans[1] - margin)
-        shrink = max(int(self.pixels_per_inch((self.size[0] / 2, self.size[1] / 2)) / pixels_per_inch), 1)
+        shrink = max(int(self.usual_pixels_per_inch / pixels_per_inch), 1)
         coarse = (self.pixels_of(np.stack([x, y, np.zeros_like(x)], axis=-1)) + 0.5) / shrink - 0.5
         fine = cv2.resize(np.clip(coarse, -3e4, 3e4).astype(np.float32), None, fx=_GRID, fy=_GRID)
         fine = fine[_GRID : _GRID + height, _GRID : _GRID + width]
@@ -94,5 +103,4 @@ class View:
         moved = (
             -np.linalg.pinv(by_point[0, :, :2]) @ by_value[0] @ self.calibration.fit.causes[:CAMERA_VALUES]
         )
-        shared = shifts(np.vstack([moved, np.zeros(moved.shape[1])]))
-        return Place(x, y, doubt=Doubt(slop, shared=shared, fit=self.calibration.name))
+        return Place(x, y, doubt=Doubt(slop, shared=level_shifts(moved), fit=self.calibration.name))

@@ -10,11 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import ndtr
 
+from tablesight.calibration.camera import Floats
 from tablesight.vision.tags.shadow import lighting_with_shadow
 from tablesight.vision.tags.sighting import PROBE_SQUARE, SQUARE, homography, warped
 from tablesight.vision.tags.squares import Grey, Quad, rescaled, side_of
-
-Floats = NDArray[np.float64]
 
 _CODED = np.arange(256) / 255
 _LINEAR = np.where(_CODED <= 0.04045, _CODED / 12.92, ((_CODED + 0.055) / 1.055) ** 2.4).astype(np.float32)

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tablesight.vision.tags.codes import Codes, codes_of
 from tablesight.vision.tags.pattern import PatternFit, fit_pattern
 from tablesight.vision.tags.sighting import SQUARE, Sighting, homography
-from tablesight.vision.tags.squares import Grey, Pyramid, Quad, find_squares, side_of
+from tablesight.vision.tags.squares import Grey, Pyramid, Quad, find_squares, rescaled, side_of
 
 _WORTH_FITTING = 0.65
 _WORTH_HUNTING, _BEHIND_THE_BEST, _MOST_HUNTED = 0.5, 0.12, 12
@@ -134,7 +134,7 @@ def _straightened(pyramid: Pyramid, square: Quad, codes: Codes) -> NDArray[np.ui
     level = int(np.clip(np.log2(side_of(square) / len(places)), 0, len(pyramid.levels) - 1))
     pitch = places[1] - places[0]
     tag_from_sample = np.array([[pitch, 0, places[0]], [0, pitch, places[0]], [0, 0, 1]])
-    matrix = homography(SQUARE, (square + 0.5) / 2**level - 0.5) @ tag_from_sample
+    matrix = homography(SQUARE, rescaled(square, 0.5**level)) @ tag_from_sample
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     size = (len(places), len(places))
     return np.asarray(

@@ -3,9 +3,8 @@
 from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from tablesight.calibration.camera import Floats
 
 _BLACK = 0.08  # as a share of the paper's brightness
 # Direction, distance from the tag's centre and curvature, where the black square spans -1 to 1.

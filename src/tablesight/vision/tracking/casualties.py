@@ -15,12 +15,13 @@ CALM = 0.7
 _LONGEST_CARRY = 8.0  # seconds
 _SETTLING = 1.5  # the hand that put a model down is gone by then
 _SCENERY = 4.0  # what lies still beside a model this long is no hand
+_SURVEYS_AT_ONCE = 3  # which spreads the work over several frames
 
 
 def look_for_gaps(
     roster: Roster, watches: Mapping[int, Watch], aloft: set[int], view: View, motion: Motion, time: float
 ) -> None:
-    surveys = 3  # a frame, which spreads the work
+    surveys = _SURVEYS_AT_ONCE
     for number, entry in roster.entries.items():
         watch = watches.get(number)
         if entry.place is None or entry.removed or number in aloft:
@@ -30,10 +31,8 @@ def look_for_gaps(
             continue
         entry.empty_since = None
         if surveys and _needs_survey(entry, watch, motion, time):
-            entry.surroundings, entry.surveyed_at = (
-                Surroundings(Standing(entry.piece, entry.place), view, motion),
-                time,
-            )
+            entry.surroundings = Surroundings(Standing(entry.piece, entry.place), view, motion)
+            entry.surveyed_at = time
             surveys -= 1
 
 

@@ -5,16 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tablesight.vision.pictures import Pixels
 from tablesight.vision.tags.reader import TagReader
 from tablesight.vision.tags.sighting import Sighting
 from tablesight.vision.tags.squares import Pyramid, find_squares
 from tablesight.vision.tracking.motion import BUSY, STILL, Box, Motion
 from tablesight.vision.tracking.watch import AVERAGED, Watch, box_round, cut_out, look_again, same_place
-from tablesight.vision.view import Pixels
 
 _SEARCH_EVERY = 0.06  # seconds
 _RECHECK = 0.3
 _AVERAGE_EVERY = 0.2
+_AVERAGE_WITHIN = 120.0
 _PATROL_EVERY = 2.0
 _SPARE_GONE = 3.0
 _WITNESSES = 2
@@ -30,7 +31,7 @@ class _Glimpse:
 
 class Lookout:
     def __init__(self, reader: TagReader, motion: Motion, largest_tag: float) -> None:
-        self.reader, self.motion = reader, motion
+        self._reader, self._motion = reader, motion
         self.watches: dict[int, Watch] = {}
         self.spares: list[Watch] = []
         """Copies of a tag that is, or was, in the picture twice."""
@@ -48,14 +49,14 @@ class Lookout:
         """Tags seen away from where they are watched, and the numbers of those just averaged."""
         strange: list[Sighting] = []
         averaged: list[int] = []
-        if self.motion.unread and time - self._searched_at >= _SEARCH_EVERY:
+        if self._motion.unread and time - self._searched_at >= _SEARCH_EVERY:
             self._searched_at = time
             strange += self._check_disturbed(pixels, time)
-            for box in self.motion.regions_to_read(time, self._margin):
+            for box in self._motion.regions_to_read(time, self._margin):
                 strange += self._search(pixels, box, time, strange)
         elif watch := self._next_on_patrol(time):
             count = len(watch.samples)
-            if shifted := watch.check(self.reader, pixels, time, closely=True):
+            if shifted := watch.check(self._reader, pixels, time, closely=True):
                 strange.append(shifted)
             elif count < len(watch.samples) == AVERAGED:
                 averaged.append(watch.number)
@@ -64,11 +65,11 @@ class Lookout:
     def _check_disturbed(self, pixels: Pixels, time: float) -> list[Sighting]:
         shifted = []
         for watch in self.everything():
-            changed = self.motion.last_change(watch.box)
+            changed = self._motion.last_change(watch.box)
             settled = time - changed >= STILL
             due = watch.checked_at < changed + STILL and (settled or time - watch.checked_at >= _RECHECK)
             # A hand's shadow isn't worth fitting while it moves.
-            if due and (sighting := watch.check(self.reader, pixels, time, hasty=not settled)):
+            if due and (sighting := watch.check(self._reader, pixels, time, hasty=not settled)):
                 shifted.append(sighting)
         return shifted
 
@@ -83,10 +84,10 @@ class Lookout:
             and watch.box[3] > box[1]
         ]
         for watch in near:
-            if watch.checked_at < self.motion.last_change(watch.box):
-                watch.check(self.reader, pixels, time, hasty=True)
+            if watch.checked_at < self._motion.last_change(watch.box):
+                watch.check(self._reader, pixels, time, hasty=True)
         known = [*(watch.sighting for watch in near if watch.lost_at is None), *found]
-        read = self.reader.read(pyramid, find_squares(pyramid), [s.shifted(-box[0], -box[1]) for s in known])
+        read = self._reader.read(pyramid, find_squares(pyramid), [s.shifted(-box[0], -box[1]) for s in known])
         return self.unfamiliar([sighting.shifted(*box[:2]) for sighting in read], pixels, time)
 
     def unfamiliar(self, sightings: Iterable[Sighting], pixels: Pixels, time: float) -> list[Sighting]:
@@ -109,7 +110,7 @@ class Lookout:
         if time - self._patrolled_at < _AVERAGE_EVERY:
             return None
         self._patrolled_at = time
-        fresh = [w for w in self.visible() if len(w.samples) < AVERAGED and time - w.since < 120]
+        fresh = [w for w in self.visible() if len(w.samples) < AVERAGED and time - w.since < _AVERAGE_WITHIN]
         if fresh:
             return max(fresh, key=lambda watch: (watch.since, len(watch.samples), -watch.fitted_at))
         if time - self._drift_checked_at < _PATROL_EVERY:
@@ -129,7 +130,7 @@ class Lookout:
             )
             if near or watch.resemblance(pixels) < 0.8:
                 continue
-            found = look_again(self.reader, pixels, watch.sighting)
+            found = look_again(self._reader, pixels, watch.sighting)
             if found and same_place(found, watch.sighting):
                 witnesses.append(watch)
             elif found:
@@ -152,7 +153,7 @@ class Lookout:
             waited = time - glimpse.time
             if waited >= BUSY or (waited >= STILL / 2 and self._quiet(glimpse.sighting, pixels, time)):
                 del self._glimpses[number]
-                found = look_again(self.reader, pixels, glimpse.sighting)
+                found = look_again(self._reader, pixels, glimpse.sighting)
                 if found and (same_place(found, glimpse.sighting) or self._quiet(found, pixels, time)):
                     resting.append(found)
                 elif found:
@@ -164,7 +165,7 @@ class Lookout:
         self._glimpses = {sighting.number: _Glimpse(sighting, time) for sighting in sightings}
 
     def _quiet(self, sighting: Sighting, pixels: Pixels, time: float) -> bool:
-        return time - self.motion.last_change(box_round(sighting, 0.3, pixels)) >= STILL
+        return time - self._motion.last_change(box_round(sighting, 0.3, pixels)) >= STILL
 
     def adopt(self, resting: Sequence[Sighting], pixels: Pixels, time: float) -> list[int]:
         """Watches tags at their new places. Returns the numbers whose one true tag is now there."""
@@ -173,7 +174,7 @@ class Lookout:
             number, old = sighting.number, self.watches.get(sighting.number)
             spares = [spare for spare in self.spares if spare.number == number]
             for watch in [*spares, *([old] if old else [])]:
-                watch.check(self.reader, pixels, time)
+                watch.check(self._reader, pixels, time)
             twin = sum(other.number == number for other in resting) > 1
             # While a spare is out of sight, this could be the spare.
             if (

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tablesight.calibration.camera import Floats
-from tablesight.vision.view import Pixels
+from tablesight.vision.pictures import Pixels
 
 Box = tuple[int, int, int, int]
 """Left, top, right and bottom, in the picture's pixels."""

@@ -10,11 +10,13 @@ from tablesight.errors import CalibrationError
 from tablesight.tabletop.places import Place
 from tablesight.tabletop.table import Table
 from tablesight.vision.changes import Change
+from tablesight.vision.pictures import Pixels
 from tablesight.vision.reading import read_tags
 from tablesight.vision.snapshot import Snapshot
 from tablesight.vision.tracking.following import Following, LostError
 from tablesight.vision.tracking.roster import Roster
-from tablesight.vision.view import Pixels, unmirrored
+from tablesight.vision.tracking.snapshots import Snapshots
+from tablesight.vision.view import unmirrored
 
 _RETRY = 0.5  # seconds
 _LONGEST_TICK = 0.5
@@ -33,7 +35,11 @@ class Tracker:
         self._clock = 0.0
         self._last_time: float | None = None
         self._tried_at = self._bumped_at = -math.inf
-        self.snapshot = self._adrift()
+        self._snapshots = Snapshots(table, hints, self._roster)
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return self._snapshots.latest
 
     def see(self, pixels: Pixels, time: float) -> list[Change]:
         # The tracker's own clock stands still while the laptop sleeps, so no wait runs out unwatched.
@@ -41,7 +47,7 @@ class Tracker:
             self._clock += min(max(time - self._last_time, 0), _LONGEST_TICK)
         self._last_time = time
         if self._following and self._following.view.calibration.camera.picture_size != pixels.shape[1::-1]:
-            self._following = None
+            self._following, self._tried_at = None, -math.inf
         if self._following and not self._problem:
             try:
                 if self._following.see(unmirrored(pixels, self._following.view.mirrored), self._clock):
@@ -51,9 +57,9 @@ class Tracker:
         elif self._clock - self._tried_at >= _RETRY:
             self._find(pixels)
         if self._following and not self._problem:
-            self.snapshot = self._following.snapshot(self._clock)
-        elif self.snapshot.problem != self._problem:
-            self.snapshot = self._adrift()
+            self._snapshots.take(self._following, self._clock)
+        else:
+            self._snapshots.take_adrift(self._problem)
         changes, self._roster.changes = self._roster.changes, []
         return [replace(change, time=time) for change in changes]
 
@@ -71,7 +77,7 @@ class Tracker:
                     self._bumped()
                 self._problem = None
                 return
-        hints = replace(self._hints, learnt=before.learnt) if before else self._hints
+        hints = replace(self._hints, learnt=before.bearings.learnt) if before else self._hints
         try:
             reading = read_tags(pixels, self._table, hints)
         except CalibrationError as error:
@@ -83,9 +89,3 @@ class Tracker:
         self._following = Following(
             self._table, hints, self._roster, reading, unmirrored(pixels, reading.mirrored), self._clock
         )
-
-    def _adrift(self) -> Snapshot:
-        entries = self._roster.entries.values()
-        places = {entry.piece.id: entry.place for entry in entries if entry.place}
-        removed = frozenset(entry.piece.id for entry in entries if entry.removed)
-        return Snapshot(places=places, hidden=frozenset(places), removed=removed, problem=self._problem)

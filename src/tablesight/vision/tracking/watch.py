@@ -5,11 +5,11 @@ import math
 import cv2
 import numpy as np
 
+from tablesight.vision.pictures import Pixels
 from tablesight.vision.tags.reader import TagReader
 from tablesight.vision.tags.sighting import Sighting
 from tablesight.vision.tags.squares import Grey, grey_of
 from tablesight.vision.tracking.motion import Box
-from tablesight.vision.view import Pixels
 
 AVERAGED = 5
 """How many frames a still tag is averaged over."""
