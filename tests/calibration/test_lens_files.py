@@ -11,6 +11,7 @@ import pytest
 
 from tablesight.calibration.lens import Lens
 from tablesight.calibration.lens_files import read_lens_file
+from tablesight.calibration.lens_writing import lens_yaml
 from tablesight.errors import BadInputError
 
 MATRIX = np.array([[900.5, 0, 640.25], [0, 901, 355], [0, 0, 1]])
@@ -50,6 +51,8 @@ def as_npz(**more):
 
 
 SOUND = {
+    "our own": lens_yaml(LENS),
+    "a format key of its own": as_json(format=7, imageSize=[1280, 720]),
     "OpenCV YAML": from_opencv(".yml"),
     "OpenCV's old header": "# By the window\n%YAML:1.0\n" + ROS.replace("matrix:", "matrix: !!opencv-matrix"),
     "OpenCV XML": from_opencv(".xml", fisheye_model=0),
@@ -78,6 +81,23 @@ def test_every_format_gives_the_same_lens(read, kind):
     assert read(SOUND[kind]) == LENS
 
 
+def test_our_own_file_has_a_version_and_opencv_still_reads_it():
+    storage = cv2.FileStorage(lens_yaml(LENS).decode(), cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)
+    assert storage.getNode("tablesight_format").real() == 1
+    assert np.array_equal(storage.getNode("camera_matrix").mat(), MATRIX)
+    assert np.array_equal(storage.getNode("distortion_coefficients").mat(), TERMS)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [lens_yaml(LENS).replace(b"format: 1", b"format: 2"), "tablesight_format: 2\nspline: [1, 2]\n"],
+    ids=["the same keys", "other keys"],
+)
+def test_a_later_format_is_refused_by_its_number(read, content):
+    with pytest.raises(BadInputError, match=r"zwei\.dat is in format 2.*Update Tablesight\.$"):
+        read(content)
+
+
 def test_saved_corners_are_passed_over_but_a_file_of_endless_keys_is_refused(read):
     assert read(from_opencv(".yml", image_points=np.random.default_rng(1).random((9000, 2)))) == LENS
     with pytest.raises(BadInputError, match="far more than a calibration needs"):
@@ -100,6 +120,8 @@ def test_four_terms_are_taken_only_where_they_are_known_not_to_be_a_fisheyes(rea
     [
         (ROS.replace("plumb_bob", "equidistant"), "fisheye"),
         (from_opencv(".xml", fisheye_model=1), "fisheye"),
+        (as_npz(fisheye_model=True), "fisheye"),
+        (as_json(tablesight_format=1.5), "tablesight_format"),
         ("", "no camera_matrix"),
         (as_json(distCoeffs=None), "no distortion_coefficients"),
         (as_json(distCoeffs=[0] * 7), "7 distortion"),

@@ -15,6 +15,7 @@ Floats = NDArray[np.float64]
 
 # A camera's values. Lengths in the picture are in half diagonals, so priors suit any resolution, and
 # distortion is the share by which a term moves the picture's corner, so it doesn't vary with focal length.
+# Saved photographs and remembered lenses hold these values, so a change here is a new format for both.
 TURN = slice(0, 3)
 POSITION = slice(3, 5)
 LOG_HEIGHT = 5
@@ -63,9 +64,7 @@ class Camera:
             relative, self.values[TURN], np.zeros(3), self.matrix, self.distortion
         )
         shape = (*points.shape[:-1], 2)
-        return np.asarray(pixels, np.float64).reshape(shape), np.asarray(slopes, np.float64).reshape(
-            *shape, -1
-        )
+        return np.asarray(pixels, float).reshape(shape), np.asarray(slopes, float).reshape(*shape, -1)
 
     def project_with_slopes(self, points: Floats) -> tuple[Floats, Floats, Floats]:
         """Pixels, and how they change with the camera's values and with the points."""

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+LENS_FILE_FORMAT = 1
+"""Written as `tablesight_format`. Other tools' files have none, and may use `format` for anything."""
+
 
 @dataclass(frozen=True)
 class Lens:
@@ -21,6 +24,7 @@ class LearntLens:
 
     picture_size: tuple[int, int]
     values: tuple[float, ...]
+    """A camera's `LENS` values."""
     covariance: tuple[tuple[float, ...], ...]
 
 

@@ -1,4 +1,4 @@
-"""Lens calibrations from other tools: OpenCV's YAML and XML, ROS, JSON and NumPy's npz."""
+"""Reads lens files, ours and other tools': OpenCV's YAML and XML, ROS, JSON and NumPy's npz."""
 
 import io
 import json
@@ -13,8 +13,8 @@ import numpy as np
 import yaml
 from numpy.typing import NDArray
 
-from tablesight.calibration.lens import Lens
-from tablesight.errors import BadInputError
+from tablesight.calibration.lens import LENS_FILE_FORMAT, Lens
+from tablesight.errors import BadInputError, later_format
 from tablesight.files import MEGABYTE, decode_text, read_file
 
 LARGEST_FILE = 5 * MEGABYTE
@@ -26,6 +26,9 @@ _DISTORTION = (
     *("distortion", "dist", "d"),
 )
 _SIZE = ("imagesize", "imgsize", "resolution", "cameraresolution")
+_WIDTH, _HEIGHT = ("imagewidth", "width"), ("imageheight", "height")
+_FISHEYE = ("fisheyemodel", "fisheye")
+_FORMAT = ("tablesightformat",)
 _MODEL = ("distortionmodel", "cameramodel", "model")
 _LONGEST_ENTRY = 10_000  # characters
 _TERM_COUNTS = (4, 5, 8, 12, 14)
@@ -39,7 +42,10 @@ class _FaultError(Exception):
 def read_lens_file(path: Path | str) -> Lens:
     data = read_file(Path(path), "lens file", LARGEST_FILE)
     try:
-        return _lens(_entries(data, str(path)))
+        entries = _entries(data, str(path))
+        if (number := _format(entries)) > LENS_FILE_FORMAT:
+            raise BadInputError(later_format(f"The lens file {path}", number, LENS_FILE_FORMAT))
+        return _lens(entries)
     except _FaultError as fault:
         raise BadInputError(f"The lens file {path} {fault}. {_CURE}") from None
 
@@ -68,8 +74,8 @@ def _from_npz(data: bytes) -> dict[str, Any]:
             raise _FaultError("unpacks to far more than a calibration needs")
     with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
         # Lists of views beside the calibration are often pickled, so those are never touched.
-        wanted = (*_MATRIX, *_DISTORTION, *_SIZE, *_MODEL, "imagewidth", "imageheight", "width", "height")
-        return {key: arrays[key].tolist() for key in arrays.files if _plain(key) in (*wanted, "fisheye")}
+        wanted = (*_MATRIX, *_DISTORTION, *_SIZE, *_WIDTH, *_HEIGHT, *_MODEL, *_FISHEYE, *_FORMAT)
+        return {key: arrays[key].tolist() for key in arrays.files if _plain(key) in wanted}
 
 
 def _from_text(text: str) -> object:
@@ -121,6 +127,15 @@ def _flat(value: object, depth: int = 3) -> list[object]:
     return [number for item in value for number in _flat(item, depth - 1)]
 
 
+def _format(entries: Mapping[str, Any]) -> int:
+    number = _numbers(entries, _FORMAT, "tablesight_format")
+    if number is None:
+        return 1
+    if number.size != 1 or number[0] < 1 or number[0] % 1:
+        raise _FaultError("has a tablesight_format that is not a whole number from 1 up")
+    return int(number[0])
+
+
 def _lens(entries: Mapping[str, Any]) -> Lens:
     matrix = _numbers(entries, _MATRIX, "camera matrix")
     if matrix is None:
@@ -147,7 +162,7 @@ def _lens(entries: Mapping[str, Any]) -> Lens:
 
 def _distortion(entries: Mapping[str, Any]) -> tuple[float, ...]:
     model = " ".join(entries[key].lower() for key in _MODEL if isinstance(entries.get(key), str))
-    flags = (entries.get(key) for key in ("fisheyemodel", "fisheye"))
+    flags = (entries.get(key) for key in _FISHEYE)
     if re.search("fisheye|equidistant|kannala", model) or any(
         str(flag).strip().lower() in ("1", "true", "yes") for flag in flags if isinstance(flag, str | int)
     ):
@@ -164,7 +179,7 @@ def _distortion(entries: Mapping[str, Any]) -> tuple[float, ...]:
 
 
 def _picture_size(entries: Mapping[str, Any]) -> tuple[int, int] | None:
-    sides = [_numbers(entries, (f"image{side}", side), "picture size") for side in ("width", "height")]
+    sides = [_numbers(entries, keys, "picture size") for keys in (_WIDTH, _HEIGHT)]
     given = [side for side in sides if side is not None]
     size = np.concatenate(given) if given else _numbers(entries, _SIZE, "picture size")
     if size is None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from tablesight.calibration.lens import Lens
+from tablesight.calibration.lens import LENS_FILE_FORMAT, Lens
 
 
 def lens_yaml(lens: Lens) -> bytes:
@@ -11,6 +11,7 @@ def lens_yaml(lens: Lens) -> bytes:
     lines = [
         "%YAML:1.0",
         "---",
+        f"tablesight_format: {LENS_FILE_FORMAT}",
         *(f"image_{name}: {pixels}" for name, pixels in sides),
         *_matrix("camera_matrix", 3, (fx, 0, cx, 0, fy, cy, 0, 0, 1)),
         *_matrix("distortion_coefficients", 1, lens.distortion),
