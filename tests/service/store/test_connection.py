@@ -64,22 +64,33 @@ def test_servers_that_start_together_on_one_folder_each_keep_their_game(tmp_path
         assert list(servers.map(evening, "abcd")) == [[name] * 10 for name in "abcd"]
 
 
-@pytest.mark.parametrize(
-    ("fault", "cure", "message"),
-    [
-        ("max_page_count = 1", "max_page_count = 100000", "disk is full. Make room"),
-        ("query_only = ON", "query_only = OFF", "read-only. Allow writing"),
-    ],
-)
-def test_a_full_or_read_only_disk_is_named_and_play_goes_on_once_it_is_cured(tmp_path, fault, cure, message):
-    with begun(tmp_path) as store:
+def test_a_full_disk_is_named_and_play_goes_on_once_it_is_cured(tmp_path):
+    def limit(pages):
         with store._transaction() as db:
-            db.execute(f"PRAGMA {fault}")
-        with pytest.raises(StoreError, match=message):
+            db.execute(f"PRAGMA max_page_count = {pages}")
+
+    with begun(tmp_path) as store:
+        limit(1)
+        with pytest.raises(StoreError, match=r"disk is full\. Make room"):
             store.append(1, 1, "now", 0, [LONG], "tap")
         assert (len(store.events(1)), store.answer_to("tap")) == (1, None)
-        with store._transaction() as db:
-            db.execute(f"PRAGMA {cure}")
+        limit(100_000)
+        assert store.append(1, 1, "now", 0, [LONG], "tap") == store.events(1)[1:]
+
+
+def test_a_read_only_disk_is_named_and_play_goes_on_once_it_is_cured(tmp_path, monkeypatch):
+    def read_only(path, connect=sqlite3.connect, **options):
+        """What SQLite falls back to on such a disk. A file's mode wouldn't stop root."""
+        return connect(f"{path.as_uri()}?mode=ro", uri=True, **options)
+
+    with begun(tmp_path):
+        monkeypatch.setattr(sqlite3, "connect", read_only)
+    with closing(Store(tmp_path)) as store:
+        for _ in range(2):
+            with pytest.raises(StoreError, match=r"read-only\. Allow writing"):
+                store.append(1, 1, "now", 0, [LONG], "tap")
+            assert (len(store.events(1)), store.answer_to("tap")) == (1, None)
+        monkeypatch.undo()
         assert store.append(1, 1, "now", 0, [LONG], "tap") == store.events(1)[1:]
 
 

@@ -28,9 +28,10 @@ class Connection:
 
     def __init__(self, path: Path, migrations: Sequence[str] | None = None) -> None:
         self._path, self._lock = path, threading.Lock()
+        self._found_read_only = False
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            self._db = sqlite3.connect(path, check_same_thread=False, isolation_level=None)
+            self._db = _connect(path)
             try:
                 self._prepare(bundled_migrations() if migrations is None else migrations)
             except BaseException:
@@ -38,22 +39,34 @@ class Connection:
                 raise
         except (OSError, sqlite3.Error) as error:
             reason = error.strerror if isinstance(error, OSError) else error
-            cure = _cure(error, f"{_CHECK_THE_DISK}, or choose another folder with --data.")
+            cure = _CURES.get(_kind(error), f"{_CHECK_THE_DISK}, or choose another folder with --data.")
             raise StoreError(f"The games in {path} can't be opened ({reason}). {cure}") from error
 
     def close(self) -> None:
         with self._lock:
+            self._found_read_only = False
             self._db.close()
 
     @contextmanager
     def transaction(self, *, write: bool = False) -> Iterator[sqlite3.Connection]:
-        try:
-            with self._lock, self._db as db:
-                db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
-                yield db
-        except sqlite3.Error as error:
-            cure = _cure(error, f"{_CHECK_THE_DISK}, then try again.")
-            raise StoreError(f"The game can't be {'saved' if write else 'read'} ({error}). {cure}") from error
+        with self._lock:
+            try:
+                if self._found_read_only:
+                    self._reconnect()
+                with self._db as db:
+                    db.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+                    yield db
+                self._found_read_only &= not write
+            except sqlite3.Error as error:
+                self._found_read_only |= _kind(error) == sqlite3.SQLITE_READONLY
+                cure = _CURES.get(_kind(error), f"{_CHECK_THE_DISK}, then try again.")
+                failure = f"The game can't be {'saved' if write else 'read'} ({error})."
+                raise StoreError(f"{failure} {cure}") from error
+
+    def _reconnect(self) -> None:
+        """A connection that was opened on a read-only disk stays read-only once the disk is cured."""
+        self._db.close()
+        self._db = _connect(self._path)
 
     def _prepare(self, migrations: Sequence[str]) -> None:
         applied = self._format()
@@ -62,8 +75,6 @@ class Connection:
         if 0 < applied < len(migrations):
             self._back_up(applied)
         self._use_wal()
-        # Without FULL, and on macOS fullfsync, a power cut can lose a roll that was already shown.
-        self._db.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;")
         for number, script in enumerate(migrations[applied:], applied + 1):
             with self._db as db:
                 db.execute("BEGIN IMMEDIATE")
@@ -97,9 +108,20 @@ def bundled_migrations() -> list[str]:
     return [file.read_text(encoding="utf-8") for file in files]
 
 
-def _cure(error: Exception, otherwise: str) -> str:
-    # The low byte is the kind of error, and the rest its detail.
-    return _CURES.get(getattr(error, "sqlite_errorcode", 0) & 0xFF, otherwise)
+def _connect(path: Path) -> sqlite3.Connection:
+    db = sqlite3.connect(path, check_same_thread=False, isolation_level=None)
+    try:
+        # Without FULL, and on macOS fullfsync, a power cut can lose a roll that was already shown.
+        db.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;")
+    except sqlite3.Error:
+        db.close()
+        raise
+    return db
+
+
+def _kind(error: Exception) -> int:
+    """The low byte of SQLite's code. The rest is detail."""
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
 
 
 def _statements(script: str) -> Iterator[str]:
