@@ -11,7 +11,6 @@ from tablesight.tabletop.shapes import Point
 
 # Even a mover with no width can't slip through the joint between two walls.
 _LEAST = 0.001
-_MOST_CORNERS = 64
 
 
 def clearance_of(mover: Standing) -> float:
@@ -30,8 +29,8 @@ def in_the_way(mover: Standing, obstacles: Sequence[Standing], end: Point | None
 
 
 def covers(obstacle: Standing, point: Point) -> bool:
-    near = math.dist(obstacle.place.xy, point) <= obstacle.piece.shape.reach + 3 * SAME
-    return near and obstacle.depth_of(point) >= -3 * SAME
+    """A point this near the outline counts too, since `keep_out` could leave it no room."""
+    return obstacle.holds(point, 2 * SAME)
 
 
 def keep_out(obstacle: Standing, clearance: float, stops: Sequence[Point], sides: int) -> BaseGeometry:
@@ -42,7 +41,7 @@ def keep_out(obstacle: Standing, clearance: float, stops: Sequence[Point], sides
     """
     core: BaseGeometry = obstacle.core
     radius = obstacle.piece.shape.radius
-    if len(obstacle.piece.shape.core) > _MOST_CORNERS:
+    if obstacle.piece.shape.is_fine:
         # An oval need be no finer than the curves that are grown round it.
         coarse = core.simplify(0.25 / sides**2)
         core = core if shapely.dwithin(coarse, shapely.MultiPoint(stops), 3 * SAME) else coarse

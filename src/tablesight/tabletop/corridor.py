@@ -1,44 +1,16 @@
 """The strip of table between a viewer and a target, in a frame with the viewer at 0 and the target on +x."""
 
 import cmath
+import itertools
 import math
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
-import shapely
 
 from tablesight.tabletop.pieces import SAME, Standing
 from tablesight.tabletop.prisms import NO_SPOTS, Ellipse, Prism
-from tablesight.tabletop.shapes import Point, Shape
+from tablesight.tabletop.shapes import CURVE_TOLERANCE, Point
 from tablesight.tabletop.spread import Spots, Spread, has_doubt
-
-_CIRCLE = np.exp(1j * np.linspace(0, math.tau, 129))
-# Sight does not need every point of a finely drawn outline.
-_CURVE_TOLERANCE = 0.0005
-_MOST_CORNERS = 64
-# For the first rough cut only: no facing is out by more than this, in radians.
-_WIDEST_TURN = 0.25
-
-
-@lru_cache(maxsize=256)
-def _closed_outline(shape: Shape) -> Spots:
-    if len(shape.core) == 1:
-        return np.asarray(shape.radius * _CIRCLE + complex(*shape.core[0]))
-    polygon = shapely.Polygon(shape.core)
-    if len(shape.core) > _MOST_CORNERS:
-        polygon = shapely.simplify(polygon, _CURVE_TOLERANCE)
-    corners = shapely.get_coordinates(polygon).view(np.complex128).ravel()
-    return corners if polygon.exterior.is_ccw else corners[::-1]
-
-
-@lru_cache(maxsize=256)
-def _half_axes(shape: Shape) -> Point | None:
-    """Those of a round or oval base, which is far quicker to work with than its polygon."""
-    if len(shape.core) == 1:
-        return max(shape.radius, SAME), max(shape.radius, SAME)
-    x, y = (max(values) for values in zip(*shape.core, strict=True))
-    return (x, y) if shape == Shape.oval(2 * x, 2 * y) else None
 
 
 class Corridor:
@@ -50,8 +22,11 @@ class Corridor:
         self._back = cmath.exp(-1j * cmath.phase(ahead))
         self._behind, self._beyond = viewer.piece.shape.reach, target.piece.shape.reach
         self.viewer_outline, self.target_outline = self.outline(viewer), self.outline(target)
-        widest = np.abs(np.concatenate([self.viewer_outline, self.target_outline]).imag).max()
-        self.half_width = float(widest) + 2 * _CURVE_TOLERANCE
+        self._half_widths = [
+            float(np.abs(outline.imag).max()) + 2 * CURVE_TOLERANCE
+            for outline in (self.viewer_outline, self.target_outline)
+        ]
+        self.half_width = max(self._half_widths)
 
     def on_table(self, spot: complex) -> Point:
         point = complex(spot) / self._back + self._origin
@@ -64,22 +39,20 @@ class Corridor:
         """Closed and counter-clockwise. A circle's points start from +x, however its model faces."""
         shape = standing.piece.shape
         turn = cmath.rect(1, math.radians(standing.place.facing)) * self._back if len(shape.core) > 1 else 1
-        return _closed_outline(shape) * turn + self.centre(standing)
+        return shape.rim * turn + self.centre(standing)
 
     def near(self, others: Sequence[Standing]) -> list[Standing]:
         """A rough first cut: all that could lie in the corridor, and a few more."""
         two = (self.viewer.piece.id, self.target.piece.id)
         x, y, cos, sin = self._origin.real, self._origin.imag, self._back.real, -self._back.imag
-        width = max(
-            (1 + _WIDEST_TURN) * s.piece.shape.reach + s.place.error for s in (self.viewer, self.target)
-        )
+        width = max(self.viewer.circle[2], self.target.circle[2])
         found = []
         for other in others:
-            place = other.place
-            room = width + (1 + _WIDEST_TURN) * other.piece.shape.reach + place.doubt.bound
+            other_x, other_y, radius = other.circle
+            room = width + radius
             if (
-                -room < (place.y - y) * cos - (place.x - x) * sin < room
-                and -room < (place.x - x) * cos + (place.y - y) * sin < self.length + room
+                -room < (other_y - y) * cos - (other_x - x) * sin < room
+                and -room < (other_x - x) * cos + (other_y - y) * sin < self.length + room
                 and other.piece.id not in two
             ):
                 found.append(other)
@@ -108,11 +81,12 @@ class Corridor:
         return [float(margin) for margin in margins.reshape(-1, 2).max(axis=1)]
 
     def _ellipse(self, standing: Standing) -> Ellipse | None:
-        axes = _half_axes(standing.piece.shape)
+        axes = standing.piece.shape.half_axes
         if axes is None:
             return None
         turn = cmath.rect(0.5, math.radians(standing.place.facing)) * self._back
-        return Ellipse(self.centre(standing), turn * (axes[0] + axes[1]), turn * (axes[0] - axes[1]))
+        along, athwart = max(axes[0], SAME), max(axes[1], SAME)
+        return Ellipse(self.centre(standing), turn * (along + athwart), turn * (along - athwart))
 
     def aim(self, foot: float, top: float) -> Prism:
         """The whole target."""
@@ -125,23 +99,41 @@ class Corridor:
         if ellipse := self._ellipse(other):
             if abs(centre.imag) >= width + ellipse.half_width:
                 return None
-            return Prism(foot, top, centre, ellipse, NO_SPOTS, NO_SPOTS, margin=margin)
-        outline = self.outline(other)
-        beyond = np.array(
-            [
-                outline.imag > width,
-                outline.imag < -width,
-                outline.real < -self._behind - margin,
-                outline.real > self.length + self._beyond + margin,
-            ]
-        )
-        keep = ~(beyond[:, :-1] & beyond[:, 1:]).any(axis=0)
-        if not keep.any():
+            half = complex(abs(ellipse.mean + ellipse.skew.conjugate()), ellipse.half_width)
+            across = self._across([centre - half, centre + half], margin)
+            return Prism(foot, top, centre, ellipse, NO_SPOTS, NO_SPOTS, margin=margin, across=across)
+        outline = self.outline(other).tolist()
+        first, last = -self._behind - margin, self.length + self._beyond + margin
+        sides = [
+            (a, b)
+            for a, b in itertools.pairwise(outline)
+            if (a.imag <= width or b.imag <= width)
+            and (a.imag >= -width or b.imag >= -width)
+            and (a.real >= first or b.real >= first)
+            and (a.real <= last or b.real <= last)
+        ]
+        if not sides:
             return None
-        return Prism(foot, top, centre, None, outline[:-1][keep], outline[1:][keep], margin=margin)
+        starts, ends = np.array(sides).T
+        across = self._across(outline, margin)
+        return Prism(foot, top, centre, None, starts, ends, margin=margin, across=across)
+
+    def _across(self, spots: Sequence[complex], margin: float) -> tuple[float, float] | None:
+        """`Prism.across`, for a piece that extends as far in x and in y as these spots do."""
+        xs, ys = [spot.real for spot in spots], [spot.imag for spot in spots]
+        first, last = min(xs) - margin - SAME, max(xs) + margin + SAME
+        if first <= self._behind or last >= self.length - self._beyond:
+            return None
+        shares = (
+            (first - self._behind) / (self.length + self._beyond - self._behind),
+            (last + self._behind) / (self.length - self._beyond + self._behind),
+        )
+        at_viewer, at_target = self._half_widths
+        width = margin + max(at_viewer + share * (at_target - at_viewer) for share in shares)
+        return shares if min(ys) < -width and max(ys) > width else None
 
     def is_cut_by(self, prism: Prism) -> bool:
-        """Whether it surely runs from one side of the corridor to the other, between the two units."""
+        """Whether one of its sides surely runs right across the corridor, between the two units."""
         width = self.half_width + prism.margin
         first, last = self._behind + prism.margin, self.length - self._beyond - prism.margin
         if prism.ellipse:

@@ -4,7 +4,6 @@ import itertools
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 import numpy as np
@@ -16,8 +15,6 @@ from tablesight.tabletop.places import Place
 from tablesight.tabletop.shapes import Point, Shape
 from tablesight.tabletop.spread import Floats, Indices, Spots, Spread, gradient, has_doubt
 
-# A convex outline with more corners than this is a curve, on which the closest point slides and never jumps.
-_MOST_CORNERS = 64
 # Pieces that touch may part in any direction, and 99% of a plane is this much wider than 99% of a line.
 _ANY_WAY = 1.18
 
@@ -130,14 +127,11 @@ def _errors(standings: Sequence[Standing], ends: Indices, closest: Spots) -> Flo
     return error
 
 
-@lru_cache(maxsize=256)
 def _kind(shape: Shape) -> Literal["curved", "cornered", "concave"]:
-    if len(shape.core) == 1:
-        return "curved"
-    polygon = shapely.Polygon(shape.core)
-    if polygon.convex_hull.area - polygon.area > SAME:
+    """On a convex curve the closest point slides, and never jumps."""
+    if shape.concavity > SAME:
         return "concave"
-    return "cornered" if len(shape.core) <= _MOST_CORNERS else "curved"
+    return "curved" if shape.is_fine or len(shape.core) == 1 else "cornered"
 
 
 def _rivals(standings: Sequence[Standing], ends: Indices) -> tuple[Indices, Spots]:

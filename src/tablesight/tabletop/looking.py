@@ -1,6 +1,5 @@
 """From shadows to a verdict: the part that three-dimensional sight and plan sight share."""
 
-import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -23,6 +22,8 @@ A solid shelter is the worst of both, for a target that may stand either in it o
 
 # A smaller share of the target is rounding, such as the joint between two walls.
 _TRACE = 1e-5
+# A share of the target that is well clear of such rounding.
+_SOME = 0.001
 # Allows for a better eye between two that were tried.
 _SPARE = 0.05
 _RANK: dict[Verdict, int] = {"clear": 0, "cover": 1, "blocked": 2}
@@ -43,10 +44,7 @@ class Sight:
 
 def stands_in(unit: Standing, other: Standing, margin: float) -> bool:
     """Whether `other` is terrain whose outline, grown by `margin`, holds the unit's centre."""
-    if other.piece.kind != "terrain":
-        return False
-    near = math.dist(unit.place.xy, other.place.xy) <= other.piece.shape.reach + margin + SAME
-    return near and other.depth_of(unit.place.xy) + margin >= -SAME
+    return other.piece.kind == "terrain" and other.holds(unit.place.xy, margin)
 
 
 @dataclass(frozen=True)
@@ -128,8 +126,9 @@ class Looking:
             return False
         pieces, prisms, shelters = self._sort(-1)
         if view.verdict == "blocked":
-            return not self._walled(prisms) and self._view(-1).verdict != "blocked"
-        if shelters or self._walled(prisms, soft_too=True):
+            surely = self._overshadowed(prisms) or self._walled(prisms)
+            return not surely and self._view(-1).verdict != "blocked"
+        if shelters or self._least_hidden(prisms) > _SOME or self._walled(prisms, soft_too=True):
             return False
         if view.screen and view.shadows and pieces == view.pieces:
             sway = view.screen.sway(view.shadows, self._height, self._target.piece.shape.narrower_side)
@@ -149,6 +148,22 @@ class Looking:
                 pieces.append(other)
                 prisms.append(prism if role in ("solid", "solid shelter") else replace(prism, solid=False))
         return pieces, prisms, shelters
+
+    def _least_hidden(self, prisms: Sequence[Prism]) -> float:
+        """A share of the target's height that one piece hides from every eye, whatever the errors.
+
+        It takes no rays, and settles most long lines, which would need the most.
+        """
+        foot, height = self._aim.foot, self._height
+        shadow_tops = (
+            min(height + (prism.top - height) / share for share in prism.across)
+            for prism in prisms
+            if prism.across and prism.foot <= min(foot, height)
+        )
+        return (max(shadow_tops, default=foot) - foot) / max(self._aim.top - foot, SAME)
+
+    def _overshadowed(self, prisms: Sequence[Prism]) -> bool:
+        return self._least_hidden([prism for prism in prisms if prism.solid]) >= 1
 
     def _walled(self, prisms: Sequence[Prism], *, soft_too: bool = False) -> bool:
         """Whether one piece hides everything from every eye, whatever the errors."""
@@ -173,6 +188,8 @@ class Looking:
         elif eyes is None:
             raised = any(prism.foot > self._aim.foot for prism in prisms)
             eyes = eyes_on(outline, screen, rear=not self._flat and (raised or self._aim.top > self._height))
+            if self._overshadowed(prisms):
+                eyes = eyes[[np.abs(eyes - self._aim.centre).argmin()]]
         shadows = screen.cast(eyes, self._height)
         hidden = shadows.hidden()
         solid = hidden if screen.solid.all() else shadows.hidden(screen.solid)

@@ -14,6 +14,9 @@ from tablesight.tabletop.shapes import Point, Shape
 SAME = 1e-6
 """Lengths closer than this are equal."""
 
+# No facing is out by more than this, in radians.
+_WIDEST_TURN = 0.25
+
 
 @dataclass(frozen=True)
 class Tag:
@@ -78,6 +81,11 @@ class Standing:
             return self.core
         return self.core.buffer(self.piece.shape.radius, quad_segs=32)
 
+    @cached_property
+    def circle(self) -> tuple[float, float, float]:
+        """The x, y and radius of a circle that holds all of it, whatever the errors. For rough cuts."""
+        return self.place.x, self.place.y, (1 + _WIDEST_TURN) * self.piece.shape.reach + self.place.error
+
     def depth_of(self, point: Point) -> float:
         """How far inside the outline a point is; negative outside."""
         spot = shapely.Point(point)
@@ -85,9 +93,10 @@ class Standing:
             return float(self.core.exterior.distance(spot))
         return self.piece.shape.radius - float(self.core.distance(spot))
 
-    def holds(self, point: Point) -> bool:
-        near = math.dist(point, self.place.xy) <= self.piece.shape.reach + SAME
-        return near and self.depth_of(point) >= -SAME
+    def holds(self, point: Point, margin: float = 0.0) -> bool:
+        """Whether the point is within the outline, grown by `margin`."""
+        near = math.dist(point, self.place.xy) <= self.piece.shape.reach + margin + SAME
+        return near and self.depth_of(point) + margin >= -SAME
 
 
 def floors_at(point: Point, terrain: Iterable[Standing]) -> list[float]:

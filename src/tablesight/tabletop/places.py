@@ -10,7 +10,7 @@ import numpy as np
 from tablesight.tabletop.shapes import Point
 
 # Standard deviations that hold 99 errors in 100: along a line, and over a plane.
-_LINE_99 = 2.576
+LINE_99 = 2.576
 _PLANE_99 = 3.035
 
 Shift = tuple[float, float, float]
@@ -39,7 +39,7 @@ class Doubt:
         if most <= 0:
             return self.slop
         # Within 1% of the exact quantile, from an error along one line to a round one.
-        deviations = _LINE_99 + (_PLANE_99 - _LINE_99) * (max(least, 0) / most) ** 1.7
+        deviations = LINE_99 + (_PLANE_99 - LINE_99) * (max(least, 0) / most) ** 1.7
         return self.slop + float(deviations * math.sqrt(most))
 
 
@@ -88,4 +88,4 @@ def bound_on(terms: Sequence[tuple[Doubt, Shift]]) -> float:
         if doubt.shared:
             by_fit[doubt.fit] = by_fit.get(doubt.fit, 0) + np.dot(doubt.shared, gradient)
     variance += sum(float(effects @ effects) for effects in by_fit.values())
-    return slop + _LINE_99 * math.sqrt(variance)
+    return slop + LINE_99 * math.sqrt(variance)

@@ -77,6 +77,8 @@ class Prism:
     solid: bool = True
     margin: float = 0.0
     """How far it may be from its place, as against the sight line."""
+    across: tuple[float, float] | None = None
+    """If every line from viewer to target surely crosses it: between which shares of the line's length."""
 
 
 def crossings(
@@ -84,9 +86,10 @@ def crossings(
 ) -> tuple[Floats, NDArray[np.bool_], NDArray[np.bool_]]:
     """How far along each ray it meets each side, and whether it enters or leaves there."""
     back = rays.conj()
-    first = (starts[:, None] - eyes)[:, :, None] * back
-    second = (ends[:, None] - eyes)[:, :, None] * back
-    first_left, second_left = first.imag > 0, second.imag > 0
-    drop = first.imag - second.imag
-    along = first.real + (second.real - first.real) * first.imag / np.where(drop == 0, 1, drop)
-    return along, first_left & ~second_left, second_left & ~first_left
+    to_start, to_end = starts[:, None] - eyes, ends[:, None] - eyes
+    start_aside, end_aside = (to_start[:, :, None] * back).imag, (to_end[:, :, None] * back).imag
+    starts_left, ends_left = start_aside > 0, end_aside > 0
+    crossed = starts_left != ends_left
+    twice_area = (to_start * to_end.conj()).imag[:, :, None]
+    along = twice_area / np.where(crossed, start_aside - end_aside, 1)
+    return along, crossed & starts_left, crossed & ends_left

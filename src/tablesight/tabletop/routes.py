@@ -194,15 +194,7 @@ class _Move:
         longest = math.inf if path is None else self.cost(path) + 4 * self._clearance
         near = np.flatnonzero(detours <= longest).tolist()
         pieces = [self.obstacles[i] for i in near]
-        pairs = [
-            (i, j)
-            for j, b in enumerate(pieces)
-            for i, a in enumerate(pieces[:j])
-            if math.dist(a.place.xy, b.place.xy)
-            <= a.piece.shape.reach
-            + b.piece.shape.reach
-            + 2 * (self._clearance + a.place.error + b.place.error)
-        ]
+        pairs = _neighbours(pieces, self._clearance)
         found: list[tuple[tuple[int, ...], float, float]] = [
             ((near[i], near[j]), between.distance / 2, between.error / 2)
             for (i, j), between in gaps(pieces, pairs=pairs).items()
@@ -213,3 +205,11 @@ class _Move:
             for room in (left, bottom, self.size[0] - right, self.size[1] - top):
                 found.append(((i,), room - self._radii[i], piece.place.error + swing))
         return found
+
+
+def _neighbours(pieces: Sequence[Standing], clearance: float) -> list[tuple[int, int]]:
+    """The pairs that may be too close together for a mover to pass between, and a few more."""
+    x, y = np.array([piece.place.xy for piece in pieces]).reshape(-1, 2).T
+    room = np.array([piece.piece.shape.reach + clearance + 2 * piece.place.error for piece in pieces])
+    boxes = shapely.box(x - room, y - room, x + room, y + room)
+    return [(i, j) for i, j in shapely.STRtree(boxes).query(boxes).T.tolist() if i < j]

@@ -4,7 +4,6 @@ From one eye, what lies along a ray changes only where the ray passes a corner o
 Rays are cast just either side of each such place, so no sliver and no gap falls between two of them.
 """
 
-import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -82,7 +81,7 @@ class Screen:
         sided = [(p, shift * p.margin) for p in prisms if not p.ellipse for shift in shifts]
         self._starts = np.concatenate([NO_SPOTS, *(prism.starts + shift for prism, shift in sided)])
         self._ends = np.concatenate([NO_SPOTS, *(prism.ends + shift for prism, shift in sided)])
-        self._firsts = [0, *itertools.accumulate(len(prism.starts) for prism, _ in sided)]
+        self._owners = np.arange(len(sided)).repeat([len(prism.starts) for prism, _ in sided])
         self._corners = self._starts[np.abs(self._starts.imag) <= half_width]
 
         # A tangent can slant into the corridor although the flank that it grazes lies outside.
@@ -162,19 +161,17 @@ class Screen:
 
     def _through_sides(self, eyes: Spots, rays: Spots, reach: Floats) -> tuple[Floats, Floats]:
         along, enters, leaves = crossings(self._starts, self._ends, eyes, rays)
-        between = (along > -SAME) & (along < reach)
-        enters &= between
-        leaves &= between
-        entry = np.empty((len(self._firsts) - 1, *rays.shape))
-        leave = np.empty_like(entry)
-        for i, (first, last) in enumerate(itertools.pairwise(self._firsts)):
-            at, ins, outs = along[first:last], enters[first:last], leaves[first:last]
-            crossed = ins | outs
-            nearest = np.where(crossed, at, FAR).min(axis=0)
-            farthest = np.where(crossed, at, -FAR).max(axis=0)
-            # A ray that leaves first began inside, and one that enters last ends inside.
-            entry[i] = np.where((outs & (at == nearest)).any(axis=0), 0, nearest)
-            leave[i] = np.where((ins & (at == farthest)).any(axis=0), reach, farthest)
+        found = np.flatnonzero((enters | leaves) & (along > -SAME) & (along < reach))
+        side, ray = np.divmod(found, rays.size)
+        # (entering or leaving, prism, eye, ray), each the nearest and the farthest such crossing.
+        shape = (2, self._owners[-1] + 1, *rays.shape)
+        cells = (leaves.take(found) * shape[1] + self._owners[side]) * rays.size + ray
+        nearest, farthest = np.full(shape, FAR), np.full(shape, -FAR)
+        np.minimum.at(nearest.ravel(), cells, along.take(found))
+        np.maximum.at(farthest.ravel(), cells, along.take(found))
+        # A ray that leaves first began inside, and one that enters last ends inside.
+        entry = np.where((nearest[1] <= nearest[0]) & (nearest[1] < FAR), 0, nearest[0])
+        leave = np.where((farthest[0] >= farthest[1]) & (farthest[0] > -FAR), reach, farthest[1])
         return entry, leave
 
     def _heights(self, entry: Floats, leave: Floats, reach: Floats, height: float) -> tuple[Floats, Floats]:

@@ -6,12 +6,18 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 Point = tuple[float, float]
 
 # Keeps the polygon within 0.0003 in of the largest oval base in use (170 mm).
 _OVAL_POINTS = 256
+_MOST_CORNERS = 64
+_CIRCLE = np.exp(1j * np.linspace(0, math.tau, 129))
+CURVE_TOLERANCE = 0.0005
+"""How far a shape's `rim` may stray from a finely drawn outline."""
 
 
 @dataclass(frozen=True)
@@ -48,5 +54,36 @@ class Shape:
 
     @cached_property
     def narrower_side(self) -> float:
-        left, bottom, right, top = shapely.MultiPoint(self.core).bounds
-        return min(right - left, top - bottom) + 2 * self.radius
+        return min(max(values) - min(values) for values in zip(*self.core, strict=True)) + 2 * self.radius
+
+    @property
+    def is_fine(self) -> bool:
+        """Whether it has so many corners that they stand for a curve."""
+        return len(self.core) > _MOST_CORNERS
+
+    @cached_property
+    def concavity(self) -> float:
+        """The area that it lacks to be convex."""
+        if len(self.core) == 1:
+            return 0.0
+        polygon = shapely.Polygon(self.core)
+        return polygon.convex_hull.area - polygon.area
+
+    @cached_property
+    def half_axes(self) -> Point | None:
+        """Those of a round or oval base, which is far quicker to work with than its polygon."""
+        if len(self.core) == 1:
+            return self.radius, self.radius
+        x, y = (max(values) for values in zip(*self.core, strict=True))
+        return (x, y) if len(self.core) == _OVAL_POINTS and self == Shape.oval(2 * x, 2 * y) else None
+
+    @cached_property
+    def rim(self) -> NDArray[np.complex128]:
+        """The outline as x + iy, closed and counter-clockwise, with only the points that sight needs."""
+        if len(self.core) == 1:
+            return np.asarray(self.radius * _CIRCLE + complex(*self.core[0]))
+        polygon = shapely.Polygon(self.core)
+        if self.is_fine:
+            polygon = shapely.simplify(polygon, CURVE_TOLERANCE)
+        corners = shapely.get_coordinates(polygon).view(np.complex128).ravel()
+        return corners if polygon.exterior.is_ccw else corners[::-1]

@@ -6,15 +6,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from tablesight.tabletop.places import Doubt, bound_on
+from tablesight.tabletop.places import LINE_99, Doubt
 
 Floats = NDArray[np.float64]
 Indices = NDArray[np.intp]
 Spots = NDArray[np.complex128]
 """Points or directions in plan, as x + iy, so that turning one is a product."""
-
-# How many standard deviations `bound_on` allows, so that the two can't drift apart.
-_DEVIATIONS = bound_on([(Doubt(own=((1.0, 0.0, 0.0),)), (1.0, 0.0, 0.0))])
 
 
 def has_doubt(doubt: Doubt) -> bool:
@@ -55,8 +52,8 @@ class Spread:
         covariance = self._covariance[places[:, :, None], places[:, None, :]]
         variance = np.einsum("lai,labij,lbj->l", gradients, covariance, gradients)
         slop = (self._slop[places] * np.hypot(gradients[..., 0], gradients[..., 1])).sum(axis=1)
-        return np.asarray(slop + _DEVIATIONS * np.sqrt(np.maximum(variance, 0)))
+        return np.asarray(slop + LINE_99 * np.sqrt(np.maximum(variance, 0)))
 
     def turns(self) -> Floats:
         """The bound on each place's facing, in radians."""
-        return np.asarray(_DEVIATIONS * np.sqrt(self._covariance[:, :, 2, 2].diagonal()))
+        return np.asarray(LINE_99 * np.sqrt(self._covariance[:, :, 2, 2].diagonal()))
