@@ -16,6 +16,8 @@ def main(rounds: int = 24, seed: int = 2) -> int:
     with tempfile.TemporaryDirectory() as folder, api_run(Path(folder), seed) as run:
         for number in range(rounds):
             run.round(names[number % len(names)], filmed=number // len(names) % 3 == 2)
+            if number % 8 == 0:
+                run.lens_round()
     print(f"{run.statuses.total():,} requests to {len(run.operations)} routes")
     print(f"By status: {dict(sorted(run.statuses.items()))}")
     silent = [f"{method} {path}" for method, path, _ in run.operations if (method, path) not in run.answered]

@@ -11,8 +11,10 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from click.testing import CliRunner
@@ -20,12 +22,20 @@ from click.testing import CliRunner
 from benchmarks.tapping import KEYS, listing
 from tablesight.samples.scatter import scatter
 from tablesight.service.cli import tablesight
+from tablesight.service.store.database import Store
 from tests.rules.boards import document, unit
 from tests.rules.playing import Playing
 from tests.service.evening import Evening
 from tests.service.saved_games import duel, save, save_duel
 
 Figures = Iterator[tuple[str, float]]
+SPOTS = {f"u{n + 1}": (3 + n // 2 * 3.5, 10 + n % 2 * 16) for n in range(24)}
+
+
+def apart(work: Callable[..., Any], *arguments: object) -> Any:
+    """In a process that has a peak of its own."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        return process.submit(work, *arguments).result()
 
 
 def cost(work: Callable[..., object], *arguments: object, **keys: object) -> float:
@@ -71,20 +81,23 @@ def crowd(table: Evening, times: int) -> Figures:
     yield "The editor", cost(ask, table, "/editor/copy", "POST")
 
 
-def events(table: Evening, times: int) -> Figures:
-    """5,000 moves, rolls and turns."""
-    spots = {f"u{n + 1}": (3 + n // 2 * 3.5, 10 + n % 2 * 16) for n in range(24)}
-    typed = document("measure", [unit(id_, f"Side {y}", [x, y], move=6) for id_, (x, y) in spots.items()])
+def save_long_game(folder: Path, count: int) -> int:
+    typed = document("measure", [unit(id_, f"Side {y}", [x, y], move=6) for id_, (x, y) in SPOTS.items()])
     game = Playing(typed)
-    while len(game.events) < 5000 * times:
+    while len(game.events) < count:
         game.act({"type": "next-turn"})
-        for id_, (x, y) in spots.items():
+        for id_, (x, y) in SPOTS.items():
             game.move(id_, x, y + game.random.uniform(-2, 2))
             game.act({"type": "roll", "formula": "2d6"})
-    number = save(table.store, typed, [event.outcome for event in game.events[: 5000 * times]])
-    del game
+    with closing(Store(folder)) as store:
+        return save(store, typed, [event.outcome for event in game.events[:count]])
+
+
+def events(table: Evening, times: int) -> Figures:
+    """5,000 moves, rolls and turns, played in another process so that the peak is the server's."""
+    number = apart(save_long_game, table.folder, 5000 * times)
     yield "Resume it", cost(ask, table, f"/games/{number}/resume", "POST")
-    moves = [cost(table.do, "place", piece=id_, to=[x, y + 3]) for id_, (x, y) in spots.items()]
+    moves = [cost(table.do, "place", piece=id_, to=[x, y + 3]) for id_, (x, y) in SPOTS.items()]
     yield "A move", statistics.median(moves)
     yield "Undo", cost(table.undo)
     yield "A page of the log", cost(ask, table, "/log")
@@ -117,16 +130,12 @@ def run(job: str, times: int) -> dict[str, float]:
 
 
 def main(jobs: list[str]) -> None:
-    # A process for each run, so that each has a peak of its own.
-    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
-        for job in jobs or JOBS:
-            usual, tenfold = (pool.apply(run, (job, times)) for times in (1, 10))
-            print(f"\n| {job.capitalize()} | Usual | Ten times | Ratio |\n|---|---|---|---|")
-            for what, figure in usual.items():
-                print(
-                    f"| {what} | {figure:,.0f} | {tenfold[what]:,.0f} | {tenfold[what] / figure:.1f} |",
-                    flush=True,
-                )
+    for job in jobs or JOBS:
+        usual, tenfold = (apart(run, job, times) for times in (1, 10))
+        print(f"\n| {job.capitalize()} | Usual | Ten times | Ratio |\n|---|---|---|---|")
+        for what, figure in usual.items():
+            ratio = tenfold[what] / figure
+            print(f"| {what} | {figure:,.0f} | {tenfold[what]:,.0f} | {ratio:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
 """Calls every route in the OpenAPI document with invented input, and notes each fault.
 
 It uses Flask's test client, so no socket is opened. Cameras are fakes, sources and uploads are the run's
-own, and phones can't be let in, since the app is given no entrance.
+own, and the phones' entrance is a stand-in that listens nowhere.
 """
 
 import io
@@ -13,6 +13,7 @@ import traceback
 from collections import Counter
 from contextlib import ExitStack, closing, contextmanager
 from functools import cache
+from types import SimpleNamespace
 from unittest.mock import patch
 from urllib.parse import quote, urlencode
 
@@ -22,6 +23,7 @@ from tablesight.samples.demo import Simulation, demo_table_path, demo_table_path
 from tablesight.service.tablefile import read_table_file
 from tablesight.service.web.pictures import jpeg
 from tablesight.vision.sources.machine import THIS_MACHINE
+from tests.calibration.boards import TOUR, HeldBoard, picture
 from tests.calibration.test_lens_files import ROS
 from tests.hardening.inventing import Inventor
 from tests.hardening.tables import laid_out
@@ -67,12 +69,26 @@ class ApiRun(logging.Handler):
         calls = [each for each in self.operations for _ in range(_TIMES.get(each[1], 1))]
         self._rng.shuffle(calls)
         for method, path, operation in sorted(calls, key=lambda call: call[1] in _LEAVING):
-            self._inventor.wildness = self._rng.choice([0, 0, 0.05, 0.2])
-            self._look(method, path)
             self._call(method, path, operation)
             if (method, path) == ("PUT", "/demo"):
                 # Its simulated camera would draw through the rest of the run.
                 self._table.referee.use_source(None)
+
+    def lens_round(self):
+        """The lens's routes, with a camera that is shown the board. Those that delete come last."""
+        camera = HeldBoard()
+        self._table.referee.use_source(camera)
+        self._send("DELETE", "/lens/views")
+        for step in TOUR:
+            camera.hold(picture(*step))
+            self._call(*next(each for each in self.operations if each[1] == "/lens/frame"))
+        self._files["photo"] = jpeg(picture(*self._rng.choice(TOUR)), 1920)
+        self._inventor.hints["number"] = list(_values("number", self._send("GET", "/lens").json))
+        calls = [each for each in self.operations if each[1].startswith("/lens")]
+        for call in sorted(self._rng.sample(calls, len(calls)), key=lambda call: call[0] == "DELETE"):
+            self._call(*call)
+        del self._inventor.hints["number"]
+        self._table.referee.use_source(None)
 
     def _sit_down(self, rules, filmed):
         document = laid_out(rules)
@@ -80,12 +96,12 @@ class ApiRun(logging.Handler):
         self._send("PUT", "/view", json={"players": False})
         self._send("PUT", "/source", json={"source": None})
         self._upload("/editor/import", text)
-        picture = _photo_of(rules) if filmed else saved_games.jpeg()
+        shot = _photo_of(rules) if filmed else saved_games.jpeg()
         if filmed:
-            self._upload("/photo?anyway=true", picture)
+            self._upload("/photo?anyway=true", shot)
         exported = self._send("GET", "/games/open/export").data
         self._files = {
-            "photo": picture,
+            "photo": shot,
             "games": exported,
             "lens": ROS.encode(),
             "table": text,
@@ -119,6 +135,8 @@ class ApiRun(logging.Handler):
             self._offers = offers_in([state, self._send("GET", f"/pieces/{self._rng.choice(ids)}").json])
 
     def _call(self, method, path, operation):
+        self._inventor.wildness = self._rng.choice([0, 0, 0.05, 0.2])
+        self._look(method, path)
         url, query = path, {}
         for parameter in operation.get("parameters", ()):
             value = self._inventor.value(parameter["schema"], parameter["name"])
@@ -202,7 +220,11 @@ def api_run(folder, seed):
         stack.enter_context(patch.object(THIS_MACHINE, "cameras", list))
         stack.enter_context(patch.object(THIS_MACHINE, "permission_problem", lambda _: None))
         stack.enter_context(patch.object(THIS_MACHINE, "capture", lambda *_: FakeCapture(None, None)))
-        run = ApiRun(stack.enter_context(closing(Evening(folder))), seed)
+        table = stack.enter_context(closing(Evening(folder)))
+        table.app.extensions["tablesight"].door.entrance = SimpleNamespace(
+            open=lambda: 8643, shut=lambda: None
+        )
+        run = ApiRun(table, seed)
         logging.getLogger().addHandler(run)
         stack.callback(logging.getLogger().removeHandler, run)
         yield run
