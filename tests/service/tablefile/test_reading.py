@@ -74,6 +74,13 @@ def test_a_side_is_the_same_in_any_letter_case():
     assert [piece.side for piece in table.pieces] == ["RED", "RED", "", ""]
 
 
+def test_marks_that_cannot_be_seen_make_no_second_side_and_turn_no_sentence_round():
+    text = edited('"Blue"', '"\u200eRed\u200b"').replace("Captain", "Cap\u202etain")
+    table = parse(text.replace("War car", "می\u200cروم")).table
+    assert [side.name for side in table.sides] == ["Red"]
+    assert [piece.name for piece in table.pieces[:2]] == ["Captain", "می\u200cروم"]
+
+
 def test_anchors_take_the_tables_anchor_size_and_free_the_cards_numbers():
     text = edited("tag = 10", "tag = 0").replace("tag = 11", "tag = 1") + ANCHOR
     assert parse(text).table.anchors == (Anchor(20, (3, 4), 60 * MM, None),)

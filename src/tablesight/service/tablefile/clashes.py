@@ -1,19 +1,13 @@
 """Faults of the table as a whole: names and tags that are used twice, or that can't exist."""
 
-import unicodedata
 from collections.abc import Iterable
 
 from tablesight.errors import BadInputError
 from tablesight.service.tablefile.dictionaries import TAG_COUNTS
+from tablesight.service.tablefile.names import name_key
 from tablesight.tabletop.table import CORNER_TAGS, Table
 
 _FEWEST_CORNER_CARDS = 3
-_STRAIGHT = str.maketrans("\u2018\u2019\u201c\u201d\u2013", "''\"\"-")
-
-
-def name_key(name: str) -> str:
-    """Equal for names that differ only in letter case, or in how a word processor or a Mac wrote them."""
-    return " ".join(unicodedata.normalize("NFC", name).translate(_STRAIGHT).casefold().split())
 
 
 def check_names(names: Iterable[str], what: str) -> None:

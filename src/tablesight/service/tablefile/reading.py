@@ -10,12 +10,13 @@ from typing import Any, TypeVar
 from pydantic import BaseModel
 
 from tablesight.calibration.lens import CameraHints
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, later_format
 from tablesight.files import MEGABYTE, check_size, decode_text, read_file
 from tablesight.rules.catalogue import rule_set, rule_set_names
 from tablesight.service.tablefile import sections
 from tablesight.service.tablefile.checking import checked, plain, respelt, suggestion, within
-from tablesight.service.tablefile.clashes import check_names, check_tags, name_key
+from tablesight.service.tablefile.clashes import check_names, check_tags
+from tablesight.service.tablefile.names import name_key
 from tablesight.service.tablefile.syntax import parse_toml
 from tablesight.tabletop.pieces import Piece, Tag
 from tablesight.tabletop.places import Doubt, Place
@@ -66,10 +67,7 @@ def _check_format(document: object) -> None:
         if plain(str(key)) == "format":
             number = checked(sections.FileKeys, {"format": value}).format
             if number > sections.FORMAT:
-                raise BadInputError(
-                    f"It is in format {number}, and this Tablesight reads up to format {sections.FORMAT}. "
-                    "Update Tablesight."
-                )
+                raise BadInputError(later_format("It", number, sections.FORMAT))
 
 
 def _rules_name(document: Document) -> str:
@@ -195,4 +193,9 @@ def _hints(document: Document, folder: Path | None) -> CameraHints:
     from tablesight.calibration.lens_files import read_lens_file
 
     with within("[camera]: lens"):
-        return CameraHints(camera.height, read_lens_file(folder / camera.lens.strip().replace("\\", "/")))
+        return CameraHints(camera.height, read_lens_file(lens_path(folder, camera.lens)))
+
+
+def lens_path(folder: Path, typed: str) -> Path:
+    """A table file that was written on Windows must work elsewhere too."""
+    return folder / typed.strip().replace("\\", "/")

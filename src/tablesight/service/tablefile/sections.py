@@ -7,6 +7,7 @@ import shapely
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from tablesight.service.tablefile.dictionaries import dictionary_name
+from tablesight.service.tablefile.names import tidy_name
 from tablesight.tabletop.lengths import Length, Size, Span
 from tablesight.tabletop.pieces import SAME
 from tablesight.tabletop.shapes import Point, Shape
@@ -22,7 +23,7 @@ _SHAPE_KEYS = ("size", "diameter", "oval", "outline")
 
 
 def _name(typed: str) -> str:
-    name = " ".join(unicodedata.normalize("NFC", typed).split())
+    name = tidy_name(typed)
     if not 0 < len(name) <= LONGEST_NAME:
         raise ValueError(f"Give a name of 1 to {LONGEST_NAME} characters.")
     if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
