@@ -43,12 +43,15 @@ def test_an_export_follows_its_ending_and_imports_elsewhere(run, tmp_path):
     assert (tmp_path / "copy").read_bytes() == (tmp_path / "log.json").read_bytes()
 
 
-def test_each_slip_gets_a_sentence(run):
+def test_each_slip_gets_a_sentence(run, tmp_path):
+    (tmp_path / "empty").mkdir()
     for result, words in (
         (run("report", "9"), "There is no game 9"),
         (run("report", data="empty"), "no saved games"),
+        (run("games", data="mistyped"), "There is no folder"),
         (run("export", "--out", "mine/tablesight.sqlite"), "would destroy"),
         (run("import", "nothing.tablesight"), "There is no game file"),
         (run("import", "mine/tablesight.sqlite"), "not an exported game"),
     ):
         assert (result.exit_code, words in result.stderr) == (2, True)
+    assert not (tmp_path / "mistyped").exists()

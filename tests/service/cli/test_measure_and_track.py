@@ -1,4 +1,5 @@
 import json
+import re
 
 import cv2
 import numpy as np
@@ -68,6 +69,20 @@ def test_measure_gives_every_range_within_its_bound_and_draws_them(simulation, t
     assert np.all(drawn == (0xFF, 0xD8, 0x4A), axis=-1).sum() > 10_000
 
 
+def test_the_drawing_never_replaces_the_photograph(simulation, tmp_path):
+    photo = tmp_path / "photo.jpg"
+    cv2.imwrite(str(photo), simulation.frame())
+    before = photo.read_bytes()
+    result = run("measure", TABLE, photo, "--out", photo)
+    assert (result.exit_code, photo.read_bytes() == before) == (2, True)
+
+
+def test_places_are_in_the_tables_units_and_no_bound_is_rounded_down(untagged):
+    text = UNTAGGED.replace("[table]", '[table]\nunits = "cm"').replace("0.1", "0.001")
+    untagged.write_text(text, encoding="utf-8")
+    assert re.search(r"Ärger +25.40 +25.40 +0.00 +0° +± 0.01", run("measure", untagged).stdout)
+
+
 def test_without_tags_no_picture_is_needed(untagged):
     result = json.loads(run("measure", untagged, "--json").stdout)
     assert result["ranges"] == [{"a": "[bold]Ärger", "b": "B", "distance": 11.689, "error": 0.1}]
@@ -75,7 +90,7 @@ def test_without_tags_no_picture_is_needed(untagged):
 
 
 def test_people_get_a_table_in_which_names_stay_text(untagged, tmp_path):
-    result = run("measure", untagged, "--between", "[bold]Ärger", "Hill", "--out", tmp_path / "map.jpg")
+    result = run("measure", untagged, "--between", "[bold]ärger", "Hill", "--out", tmp_path / "map.jpg")
     assert "[bold]Ärger" in result.stdout
     assert "10.37 ± 0.10 in" in result.stdout
     assert Image.open(tmp_path / "map.jpg").width == 2000
@@ -86,7 +101,7 @@ def test_people_get_a_table_in_which_names_stay_text(untagged, tmp_path):
     [
         (["--between", "B", "Hil"], 'Did you mean "Hill"?'),
         (["--out", "map.txt"], "end the name with .png"),
-        (["--out", "no/such/folder/map.png"], "Choose a folder"),
+        (["--between", "Hill", "hill"], "two different"),
     ],
 )
 def test_bad_options_exit_with_2_and_the_cure(untagged, options, said):
@@ -121,7 +136,9 @@ def test_track_prints_a_line_for_each_event(simulation, tmp_path):
     assert 0.5 <= move["time"] <= 1.0
     assert move["from"] == pytest.approx(start.xy, abs=0.06)
     assert abs(move["distance"] - 1) <= move["error"]
-    assert "moved 1.00 ±" in run("track", TABLE, video).stdout
+    metric = tmp_path / "metric.toml"
+    metric.write_text(TABLE.read_text("utf-8").replace("[table]", '[table]\nunits = "cm"'), "utf-8")
+    assert re.search(r"moved 2.5\d ± 0.\d\d cm", run("track", metric, video).stdout)
 
 
 def test_a_recording_with_no_table_exits_with_1(tmp_path):

@@ -1,6 +1,7 @@
 """`targets` and `route`."""
 
 import json
+import re
 
 import pytest
 from click.testing import CliRunner
@@ -62,3 +63,18 @@ def test_a_table_in_centimetres_is_worded_so_and_a_name_is_found_however_it_was_
     assert "10.16 cm" in run("targets", "--from", "bob's car").stdout
     move = json.loads(run("route", "--unit", "Bob's car", "--to", "12,10", "--json").stdout)
     assert (move["cost"], move["text"]) == (2, "5.08 cm of 15.24")
+
+
+def test_a_game_on_a_grid_counts_squares(run, tmp_path):
+    units = [unit("A", "Red", [2.5, 2.5], weapons=[]), unit("B", "Blue", [5.5, 2.5], weapons=[])]
+    (tmp_path / "table.toml").write_text(table_text(document("ork-assault", units)))
+    assert re.search(r"B +3 squares", run("targets", "--from", "A").stdout)
+
+
+@pytest.mark.parametrize(
+    "args", [["army"], ["targets", "--from", "A"], ["route", "--unit", "A", "--to", "9,9"]]
+)
+def test_spec_ops_says_that_it_knows_of_no_corrections(run, tmp_path, args):
+    (tmp_path / "table.toml").write_text(table_text(document("spec-ops", [unit("A", "Red", [10, 10])])))
+    assert "default figures" in run(*args).stdout
+    assert "default figures" in json.loads(run(*args, "--json").stdout)["warnings"][0]

@@ -44,7 +44,7 @@ def numbers(pdf, dictionary=cv2.aruco.DICT_4X4_250):
 def test_a_lost_thing_is_printed_alone(only, expected):
     pdf = build_kit(TABLE, "a4", only)
     assert numbers(pdf) == expected
-    assert "page 1 of 1" in words(pdf)
+    assert "format 1, page 1 of 1" in words(pdf)
 
 
 @pytest.mark.parametrize(
@@ -75,10 +75,10 @@ def test_a_piece_may_take_a_cards_number():
 
 
 def test_listed_anchors_replace_the_cards_in_the_tables_dictionary():
-    anchors = (Anchor(20, (3, 3), 4, 90), Anchor(21, (45, 3), 2))
+    anchors = (Anchor(20, (3, 3), 4, 90), Anchor(21, (45.625, 3), 2))
     pdf = build_kit(replace(TABLE, anchors=anchors, dictionary="6X6_50"), "letter")
     assert numbers(pdf, cv2.aruco.DICT_6X6_50) == {8, 9, 10, 20, 21}
-    assert "Centre at 45, 3 in" in words(pdf)
+    assert "Centre at 45.625, 3 in" in words(pdf)
 
 
 def test_a_card_larger_than_the_paper_is_refused():
@@ -111,12 +111,11 @@ def test_the_command_writes_a_starter_set(tmp_path):
     assert "Print at actual size" in words(pdf) and "Lens board" in words(pdf)
 
 
-@pytest.mark.parametrize(("out", "message"), [("table.toml", "destroy"), ("no/kit.pdf", "folder exists")])
-def test_the_command_refuses_a_bad_place_to_write(tmp_path, out, message):
+def test_the_command_never_writes_over_the_table_file(tmp_path):
     table = tmp_path / "table.toml"
     table.write_text("[table]\nsize = [48, 36]")
-    result = CliRunner().invoke(tablesight, ["kit", str(table), "--out", str(tmp_path / out)])
-    assert (result.exit_code, message in result.stderr) == (2, True)
+    result = CliRunner().invoke(tablesight, ["kit", str(table), "--out", str(table), "--only", "0"])
+    assert (result.exit_code, "destroy" in result.stderr) == (2, True)
     assert table.read_text().startswith("[table]")
 
 

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import keyword
 import os
 import sys
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import click
 
 from tablesight.errors import CalibrationError, TablesightError
+from tablesight.service.cli.output import say
 
 # Each command is loaded only when it is run, since start-up is much of `measure`'s time.
 _COMMANDS = (
@@ -28,18 +30,19 @@ _COMMANDS = (
     "import",
 )
 _BRIEF = ("measure", "targets", "route", "army")
-_MODULES = {name: name for name in _COMMANDS} | {"demo": "serve", "import": "import_"}
+_INTERRUPTED = 130  # the exit code that a shell gives for Ctrl+C
 
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_MODULES)
+        return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _MODULES:
+        if cmd_name not in _COMMANDS:
             return None
-        module = importlib.import_module(f"{__name__}.{_MODULES[cmd_name]}")
-        command: click.Command = getattr(module, "import_" if cmd_name == "import" else cmd_name)
+        name = f"{cmd_name}_" if keyword.iskeyword(cmd_name) else cmd_name
+        module = "serve" if name == "demo" else name
+        command: click.Command = getattr(importlib.import_module(f"{__name__}.{module}"), name)
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
@@ -51,8 +54,10 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except TablesightError as error:
-            click.echo(str(error), err=True)
+            say(str(error), err=True)
             ctx.exit(1 if isinstance(error, CalibrationError) else 2)
+        except KeyboardInterrupt:
+            ctx.exit(_INTERRUPTED)
 
 
 @click.group(cls=_Commands)

@@ -7,22 +7,25 @@ import click
 
 from tablesight.rules.catalogue import rule_set
 from tablesight.rules.words import figure, lengths_in
-from tablesight.service.cli.output import json_option, print_json, print_table, print_warnings
+from tablesight.service.cli.options import json_option, table_argument
+from tablesight.service.cli.output import print_json, print_table, print_warnings, say
 from tablesight.service.tablefile import read_table_file
+from tablesight.service.tablefile.caveats import rules_caveats
 
 
 @click.command()
-@click.argument("table", type=click.Path(path_type=Path))
+@table_argument
 @json_option
 def army(table: Path, as_json: bool) -> None:
     """Cost the armies, and check them against the rules."""
     read = read_table_file(table).table
     armies = rule_set(read.rules).army(read)
+    caveats = rules_caveats(read, "These points and limits")
     if as_json:
-        print_json(asdict(armies))
+        print_json(asdict(armies) | {"warnings": caveats})
         return
     if not armies.sides:
-        click.echo("There are no units yet. Add a [[unit]] to the table file.")
+        say("There are no units yet. Add a [[unit]] to the table file.")
     for side in armies.sides:
         with lengths_in(read.units):
             rows = [
@@ -34,6 +37,7 @@ def army(table: Path, as_json: bool) -> None:
         total = "" if side.cost is None else f": {_points(side.cost)} points"
         print_table(title + total, ["Unit", "Cost", "Move", "Range"], rows)
         print_warnings(side.problems)
+    print_warnings(caveats)
 
 
 def _points(cost: float | None) -> str:

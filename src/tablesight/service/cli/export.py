@@ -4,15 +4,19 @@ from pathlib import Path
 
 import click
 
+from tablesight.service.archive.bundle import SUFFIX, export_game
+from tablesight.service.archive.history import History
+from tablesight.service.archive.logs import log_csv, log_json
 from tablesight.service.archive.naming import file_name
-from tablesight.service.cli.games import data_option, game_argument, opened
-from tablesight.service.cli.output import plain
+from tablesight.service.cli.games import opened
+from tablesight.service.cli.options import PATH, data_option, game_argument
+from tablesight.service.cli.output import say
 from tablesight.service.cli.saving import save
 
 
 @click.command()
 @game_argument
-@click.option("--out", type=click.Path(path_type=Path), help="By default, it is named after the game.")
+@click.option("--out", type=PATH, help="By default, it is named after the game.")
 @click.option(
     "--format",
     "kind",
@@ -22,11 +26,6 @@ from tablesight.service.cli.saving import save
 @data_option
 def export(number: int | None, out: Path | None, kind: str | None, data: Path | None) -> None:
     """Write a game, or the last one, to a file."""
-    # `tablesight --help` loads this module too, and shouldn't wait for the rules.
-    from tablesight.service.archive.bundle import SUFFIX, export_game
-    from tablesight.service.archive.history import History
-    from tablesight.service.archive.logs import log_csv, log_json
-
     kind = kind or (out.suffix.lower().removeprefix(".") if out else "game")
     with opened(data, number) as (store, game):
         if write_log := {"csv": log_csv, "json": log_json}.get(kind):
@@ -35,4 +34,4 @@ def export(number: int | None, out: Path | None, kind: str | None, data: Path | 
             contents, ending = export_game(store, game.number), SUFFIX
         out = out or Path(file_name(game, ending))
         save(out, contents, "export", [store.path])
-    click.echo(f"Wrote {plain(str(out))}.")
+    say(f"Wrote {out}.")

@@ -1,20 +1,17 @@
 """`tablesight games`: the saved games, and what the commands that read one share."""
 
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import click
 
+from tablesight.errors import BadInputError
 from tablesight.rules.board import UnknownError
 from tablesight.service.archive.naming import local, summary
-from tablesight.service.cli.output import json_option, print_json, print_table
+from tablesight.service.cli.options import data_option, json_option
+from tablesight.service.cli.output import print_json, print_table, say
 from tablesight.service.store.database import SavedGame, Store
-
-data_option = click.option(
-    "--data", type=click.Path(path_type=Path), help="The folder that games are kept in."
-)
-game_argument = click.argument("number", metavar="[GAME]", type=click.IntRange(1, 2**62), required=False)
 
 
 @click.command()
@@ -23,12 +20,12 @@ game_argument = click.argument("number", metavar="[GAME]", type=click.IntRange(1
 @json_option
 def games(deleted: bool, data: Path | None, as_json: bool) -> None:
     """List the saved games, the last played first."""
-    with closing(Store(data)) as store:
+    with closing(_existing(data)) as store:
         listed = [game for game in store.games() if game.deleted == deleted]
     if as_json:
         print_json({"games": [summary(game) for game in listed]})
     elif not listed:
-        click.echo("The bin is empty." if deleted else "There are no saved games yet.")
+        say("The bin is empty." if deleted else "There are no saved games yet.")
     else:
         columns = ("Game", "Name", "Sides", "Rules", "Turn", "Last played")
         print_table("The bin" if deleted else "Saved games", columns, map(_row, listed))
@@ -37,7 +34,7 @@ def games(deleted: bool, data: Path | None, as_json: bool) -> None:
 @contextmanager
 def opened(data: Path | None, number: int | None) -> Iterator[tuple[Store, SavedGame]]:
     """The game of that number, or the one that was played last."""
-    with closing(Store(data)) as store:
+    with closing(_existing(data)) as store:
         game = store.game(number) if number else next((g for g in store.games() if not g.deleted), None)
         if game is None:
             raise UnknownError(
@@ -45,6 +42,14 @@ def opened(data: Path | None, number: int | None) -> Iterator[tuple[Store, Saved
                 "Play one, or choose another folder with --data."
             )
         yield store, game
+
+
+def _existing(data: Path | None) -> Store:
+    """Opening a store makes its folder, which a slip of the keys shouldn't."""
+    with suppress(OSError):  # the store words those
+        if data and not data.exists():
+            raise BadInputError(f"There is no folder at {data}. Check the name after --data.")
+    return Store(data)
 
 
 def _row(game: SavedGame) -> list[str]:

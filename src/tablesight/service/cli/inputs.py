@@ -1,11 +1,15 @@
 """A table file and a picture, read into the pieces as they stand."""
 
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from tablesight.errors import BadInputError
+from tablesight.rules.board import Board
+from tablesight.service.answers import Json
 from tablesight.service.tablefile import read_table_file
+from tablesight.service.tablefile.names import name_key
 from tablesight.tabletop.pieces import Piece, Standing, stand
 from tablesight.tabletop.table import Table
 
@@ -20,6 +24,32 @@ class Loaded:
     missing: list[Piece]
     warnings: list[str]
     picture: "tuple[Pixels, View] | None" = None
+
+    @property
+    def board(self) -> Board:
+        return Board(self.table, {standing.piece.id: standing for standing in self.standings})
+
+    def named(self, name: str, what: Literal["unit", "piece"]) -> Standing:
+        pieces = {name_key(piece.name): piece for piece in self.table.pieces if what in ("piece", piece.kind)}
+        piece = pieces.get(name_key(name))
+        if piece is None:
+            nearest = get_close_matches(name_key(name), pieces, 1, 0)
+            cure = (
+                f'Did you mean "{pieces[nearest[0]].name}"?'
+                if nearest
+                else "Add a [[unit]] to the table file."
+            )
+            raise BadInputError(f'No {what} is called "{name}". {cure}')
+        if piece in self.missing:
+            raise BadInputError(f"{piece.name} isn't found. {_cure_for(piece)}")
+        return self.board.standings[piece.id]
+
+    def caveats(self, *more: str) -> list[str]:
+        names = ", ".join(piece.name for piece in self.missing)
+        return [*([f"Not found: {names}."] if names else []), *self.warnings, *more]
+
+    def caveats_json(self, *more: str) -> Json:
+        return {"missing": [piece.name for piece in self.missing], "warnings": [*self.warnings, *more]}
 
 
 def load(table_path: Path, picture_path: Path | None) -> Loaded:
@@ -52,8 +82,12 @@ def load(table_path: Path, picture_path: Path | None) -> Loaded:
     terrain = [standing(piece, []) for piece in found if piece.kind == "terrain"]
     missing = [piece for piece in table.pieces if piece.id not in places]
     warnings += [
-        f"{piece.name} isn't found, so no line of sight is certain. Uncover its tag, or give it an `at`."
+        f"{piece.name} isn't found, so no line of sight is certain. {_cure_for(piece)}"
         for piece in missing
         if piece.kind == "terrain"
     ]
     return Loaded(table, [standing(piece, terrain) for piece in found], missing, warnings, picture)
+
+
+def _cure_for(missing: Piece) -> str:
+    return "Uncover its tag, or give it an `at` instead." if missing.tag else "Give it a `tag` or an `at`."

@@ -4,7 +4,8 @@ from pathlib import Path
 
 import click
 
-from tablesight.service.cli.output import plain, print_warnings
+from tablesight.service.cli.options import PATH
+from tablesight.service.cli.output import print_warnings, say
 from tablesight.service.cli.saving import save
 from tablesight.service.kit.build import build_kit
 from tablesight.service.kit.contents import contents_of
@@ -13,8 +14,8 @@ from tablesight.service.tablefile import read_table_file
 
 
 @click.command()
-@click.argument("table_path", metavar="[TABLE]", type=click.Path(path_type=Path), required=False)
-@click.option("--out", type=click.Path(path_type=Path), default="kit.pdf", show_default=True)
+@click.argument("table_path", metavar="[TABLE]", type=PATH, required=False)
+@click.option("--out", type=PATH, default="kit.pdf", show_default=True)
 @click.option("--paper", type=click.Choice(PAPERS, case_sensitive=False), default="a4", show_default=True)
 @click.option(
     "--only",
@@ -23,8 +24,8 @@ from tablesight.service.tablefile import read_table_file
     help="A piece's name, a tag's number, corners, edges, pointer, template or board. May be repeated.",
 )
 def kit(table_path: Path | None, out: Path, paper: Paper, only: tuple[str, ...]) -> None:
-    """Make a PDF of the cards, tags and tools for a table, or a starter set."""
+    """Make a PDF to print for a table, or a starter set."""
     table = read_table_file(table_path).table if table_path else None
-    save(out, build_kit(table, paper, only), "kit", [table_path] if table_path else [])
-    click.echo(f"Wrote {plain(str(out))}. Print it at 100%, and check its ruler.")
+    save(out, build_kit(table, paper, only), "kit", [table_path])
+    say(f"Wrote {out}. Print it at 100%, and check its ruler.")
     print_warnings(contents_of(table, only).notes())

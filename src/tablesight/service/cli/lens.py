@@ -10,7 +10,8 @@ from tablesight.calibration.board_fit import fit_lens
 from tablesight.calibration.board_views import ENOUGH_CORNERS, BoardView, coverage, unfit_to_join
 from tablesight.calibration.lens_writing import lens_yaml
 from tablesight.errors import BadInputError, CalibrationError
-from tablesight.service.cli.output import json_option, plain, print_json, print_table, print_warnings
+from tablesight.service.cli.options import PATH, json_option
+from tablesight.service.cli.output import print_json, print_table, print_warnings, say
 from tablesight.service.cli.saving import save
 from tablesight.vision.lens_board import Chessboard, find_board
 from tablesight.vision.pictures import read_picture
@@ -19,8 +20,8 @@ _MOST_CORNERS = 50
 
 
 @click.command()
-@click.argument("pictures", metavar="PICTURE...", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("--out", type=click.Path(path_type=Path), default="lens.yml", show_default=True)
+@click.argument("pictures", metavar="PICTURE...", nargs=-1, required=True, type=PATH)
+@click.option("--out", type=PATH, default="lens.yml", show_default=True)
 @click.option("--chessboard", metavar="9x6", help="A plain chessboard, by its inner corners.")
 @json_option
 def lens(pictures: tuple[Path, ...], out: Path, chessboard: str | None, as_json: bool) -> None:
@@ -41,19 +42,18 @@ def lens(pictures: tuple[Path, ...], out: Path, chessboard: str | None, as_json:
     ]
     save(out, lens_yaml(fit.lens), "lens file", pictures)
     if as_json:
-        summary = fit.summary() | {"coverage": coverage(fit.views).tolist()}
-        print_json(summary | {"warnings": warnings + blurred})
+        print_json(fit.summary() | {"warnings": warnings + blurred})
         return
     print_warnings(blurred)
-    click.echo(fit.verdict)
-    click.echo(f"Wrote {plain(str(out))}. Name it as `lens` under [camera] in the table file.")
+    say(fit.verdict)
+    say(f"Wrote {out}. Name it as `lens` under [camera] in the table file.")
 
 
 def _chessboard(typed: str) -> Chessboard:
     match = re.fullmatch(r"\s*(\d{1,3})\s*[xX\u00d7]\s*(\d{1,3})\s*", typed)
     if not match or not all(3 <= int(count) <= _MOST_CORNERS for count in match.groups()):
         raise BadInputError(
-            f'--chessboard "{plain(typed)}" is not a board. Count the inner corners, where four squares '
+            f'--chessboard "{typed}" is not a board. Count the inner corners, where four squares '
             f"meet, along each side (3 to {_MOST_CORNERS}), and give them as 9x6."
         )
     return Chessboard(int(match[1]), int(match[2]))

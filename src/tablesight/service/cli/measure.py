@@ -1,68 +1,73 @@
 """`tablesight measure`: where everything is, and how far each unit is from each other."""
 
-from difflib import get_close_matches
+import io
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from tablesight.errors import BadInputError
-from tablesight.rules.words import lengths_in, measured
+from tablesight.rules.words import lengths_in, measured, shown
 from tablesight.service.cli.inputs import Loaded, load
-from tablesight.service.cli.output import json_option, print_json, print_table, print_warnings
+from tablesight.service.cli.options import PATH, json_option, picture_argument, table_argument
+from tablesight.service.cli.output import print_json, print_table, print_warnings
+from tablesight.service.cli.saving import save
+from tablesight.service.cli.words import bound
 from tablesight.tabletop.distance import Gap, gaps
 from tablesight.tabletop.pieces import Standing
 
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
 Range = tuple[Standing, Standing, Gap]
+
+_FORMATS = {".png": "PNG", ".jpg": "JPEG", ".jpeg": "JPEG"}
 
 
 @click.command()
-@click.argument("table", type=click.Path(path_type=Path))
-@click.argument("picture", type=click.Path(path_type=Path), required=False)
+@table_argument
+@picture_argument
 @click.option("--between", nargs=2, metavar="NAME NAME", help="Only the distance between these two pieces.")
-@click.option(
-    "--out", type=click.Path(path_type=Path), help="Save the picture with the distances drawn on it."
-)
+@click.option("--out", type=PATH, help="Save a .png or .jpg with the distances drawn on.")
 @json_option
 def measure(
     table: Path, picture: Path | None, between: tuple[str, str] | None, out: Path | None, as_json: bool
 ) -> None:
     """Find the pieces and measure between the units, edge to edge."""
     loaded = load(table, picture)
-    chosen = [_named(loaded, name) for name in between or ()]
+    chosen = [loaded.named(name, "piece") for name in between or ()]
+    if chosen and chosen[0] is chosen[1]:
+        raise BadInputError("--between names one piece twice. Give two different ones.")
     units = chosen or [standing for standing in loaded.standings if standing.piece.kind == "unit"]
     ranges = [(units[i], units[j], found) for (i, j), found in gaps(units).items()]
     headline = ranges if between else _nearest_enemies(units, ranges)
     if out:
-        from tablesight.service.report.annotated import save_annotated
+        # Only a drawing needs Pillow and OpenCV loaded.
+        from tablesight.service.report.annotated import annotated
 
-        notes = [*_not_found(loaded), *loaded.warnings]
-        save_annotated(
-            out, loaded.table, loaded.standings, headline, loaded.picture, notes, close_up=bool(between)
+        image = annotated(
+            loaded.table, loaded.standings, headline, loaded.picture, loaded.caveats(), close_up=bool(between)
         )
+        save(out, _encoded(image, out), "picture", [table, picture])
     if as_json:
         print_json(_as_json(loaded, ranges))
         return
-    if not between:
-        print_table(
-            "Pieces, in inches",
-            ["Name", "x", "y", "Up", "Facing", "Error"],
-            map(_piece_row, loaded.standings),
-        )
-    rows = ([a.piece.name, b.piece.name, measured(g.distance, g.error)] for a, b, g in headline)
-    title = "Edge to edge" if between else "Nearest enemies (--between gives any pair)"
     with lengths_in(loaded.table.units):
+        if not between:
+            columns = ["Name", "x", "y", "Up", "Facing", "Error"]
+            print_table(f"Pieces ({loaded.table.units})", columns, map(_piece_row, loaded.standings))
+        rows = ([a.piece.name, b.piece.name, measured(g.distance, g.error)] for a, b, g in headline)
+        title = "Edge to edge" if between else "Nearest enemies (--between gives any pair)"
         print_table(title, ["From", "To", "Distance"], rows)
-    print_warnings([*_not_found(loaded), *loaded.warnings])
+    print_warnings(loaded.caveats())
 
 
-def _named(loaded: Loaded, name: str) -> Standing:
-    for standing in loaded.standings:
-        if standing.piece.name == name:
-            return standing
-    if any(piece.name == name for piece in loaded.missing):
-        raise BadInputError(f"{name} isn't found in the picture. Uncover its tag, or give it an `at`.")
-    near = get_close_matches(name, [piece.name for piece in loaded.table.pieces], 1, 0)
-    raise BadInputError(f'No piece is called "{name}".' + (f' Did you mean "{near[0]}"?' if near else ""))
+def _encoded(image: "Image", out: Path) -> bytes:
+    if (kind := _FORMATS.get(out.suffix.lower())) is None:
+        raise BadInputError(f"Can't save a picture as {out}: end the name with .png or .jpg.")
+    file = io.BytesIO()
+    image.save(file, kind)
+    return file.getvalue()
 
 
 def _nearest_enemies(units: list[Standing], ranges: list[Range]) -> list[Range]:
@@ -77,14 +82,10 @@ def _nearest_enemies(units: list[Standing], ranges: list[Range]) -> list[Range]:
     return nearest
 
 
-def _not_found(loaded: Loaded) -> list[str]:
-    return [f"Not found: {', '.join(piece.name for piece in loaded.missing)}."] if loaded.missing else []
-
-
 def _piece_row(standing: Standing) -> list[str]:
     place = standing.place
-    lengths = (f"{length:.2f}" for length in (place.x, place.y, place.z))
-    return [standing.piece.name, *lengths, f"{round(place.facing) % 360}°", f"± {place.error:.2f}"]
+    lengths = (f"{shown(length):.2f}" for length in (place.x, place.y, place.z))
+    return [standing.piece.name, *lengths, f"{round(place.facing) % 360}°", bound(place.error)]
 
 
 def _as_json(loaded: Loaded, ranges: list[Range]) -> dict[str, object]:
@@ -102,7 +103,6 @@ def _as_json(loaded: Loaded, ranges: list[Range]) -> dict[str, object]:
             }
             for standing in loaded.standings
         ],
-        "missing": [piece.name for piece in loaded.missing],
         "ranges": [
             {
                 "a": a.piece.name,
@@ -112,5 +112,5 @@ def _as_json(loaded: Loaded, ranges: list[Range]) -> dict[str, object]:
             }
             for a, b, g in ranges
         ],
-        "warnings": loaded.warnings,
+        **loaded.caveats_json(),
     }

@@ -7,21 +7,23 @@ import click
 
 from tablesight.errors import BadInputError
 from tablesight.rules.catalogue import rule_set
-from tablesight.rules.words import lengths_in, shown
+from tablesight.rules.words import lengths_in
 from tablesight.service.answers import move_json
 from tablesight.service.cli.inputs import load
-from tablesight.service.cli.output import json_option, print_json, print_table, print_warnings
-from tablesight.service.cli.verdicts import LEGAL_WORDS, board_of, caveats, caveats_json, unit_named
+from tablesight.service.cli.options import json_option, picture_argument, table_argument
+from tablesight.service.cli.output import print_json, print_table, print_warnings
+from tablesight.service.cli.words import LEGAL_WORDS, bound, spot
+from tablesight.service.tablefile.caveats import rules_caveats
 from tablesight.tabletop.lengths import parse_length
 from tablesight.tabletop.pieces import stand
 from tablesight.tabletop.places import Place
 
 
 @click.command()
-@click.argument("table", type=click.Path(path_type=Path))
-@click.argument("picture", type=click.Path(path_type=Path), required=False)
+@table_argument
+@picture_argument
 @click.option("--unit", "name", required=True, metavar="NAME", help="The unit that moves.")
-@click.option("--to", required=True, metavar="X,Y", help="Where its centre ends.")
+@click.option("--to", required=True, metavar="X,Y", help="Where its centre ends. A bare number is inches.")
 @click.option("--facing", type=float, metavar="DEG", help="Without it, the unit ends as it arrives.")
 @json_option
 def route(table: Path, picture: Path | None, name: str, to: str, facing: float | None, as_json: bool) -> None:
@@ -32,16 +34,16 @@ def route(table: Path, picture: Path | None, name: str, to: str, facing: float |
         raise BadInputError("--facing must be a number of degrees, such as 90.")
     x, y = map(parse_length, to.split(","))
     loaded = load(table, picture)
-    board = board_of(loaded)
-    unit = unit_named(board, name)
+    board, unit = loaded.board, loaded.named(name, "unit")
+    caveats = rules_caveats(loaded.table, "Allowances here")
     end = stand(unit.piece, Place(x, y), board.terrain).place
     with lengths_in(loaded.table.units):
         move = rule_set(loaded.table.rules).movement(board, unit).judge(end, facing=facing)
         if as_json:
-            print_json(move_json(move) | caveats_json(loaded))
+            print_json(move_json(move) | loaded.caveats_json(*caveats))
             return
-        path = " > ".join(f"{shown(x):.2f},{shown(y):.2f}" for x, y in move.path)
-        row = [move.text, f"± {shown(move.error):.2f}", LEGAL_WORDS[move.legal], path]
-        title = f"{unit.piece.name} to {shown(x):g},{shown(y):g}"
+        path = " > ".join(spot(*point) for point in move.path)
+        row = [move.text, bound(move.error), LEGAL_WORDS[move.legal], path]
+        title = f"{unit.piece.name} to {spot(x, y)} {loaded.table.units}"
     print_table(title, ["Cost", "Error", "Legal", "Path"], [row])
-    print_warnings(caveats(loaded))
+    print_warnings(loaded.caveats(*caveats))

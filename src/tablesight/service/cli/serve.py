@@ -11,6 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from tablesight.service.cli.options import PATH, data_option
+from tablesight.service.cli.output import say
+
 if TYPE_CHECKING:
     from tablesight.service.live.referee import Referee
 
@@ -24,7 +27,7 @@ def _server_options(command: Callable[..., None]) -> Callable[..., None]:
             "--port", type=click.IntRange(0, 65535), help="8642 by default, or the next if that is busy."
         ),
         click.option("--lan", is_flag=True, help="Let in phones on this network that scan the QR code."),
-        click.option("--data", type=click.Path(path_type=Path), help="The folder that games are kept in."),
+        data_option,
         click.option("--no-browser", is_flag=True, help="Don't open the page."),
     )
     for option in reversed(options):
@@ -33,7 +36,7 @@ def _server_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 @click.command()
-@click.argument("table", type=click.Path(path_type=Path), required=False)
+@click.argument("table", type=PATH, required=False)
 @_server_options
 def serve(table: Path | None, **options: Any) -> None:
     """Open the dashboard, and resume the table's game."""
@@ -71,7 +74,7 @@ def _run(
     data: Path | None,
     no_browser: bool,
 ) -> None:
-    # `tablesight --help` loads this module too, and shouldn't wait for OpenCV and Flask.
+    # `tablesight --help` loads this module too, and shouldn't wait for the web server.
     from tablesight.service.live.referee import Referee
     from tablesight.service.live.running import Claim, Running
     from tablesight.service.store.database import Store
@@ -107,7 +110,7 @@ def _run(
             door.reopen()
         claim.announce(Running(port_of(server), asked))
         address = _address(port_of(server))
-        click.echo(f"Tablesight is at {address} (Ctrl+C stops it)")
+        say(f"Tablesight is at {address} (Ctrl+C stops it)")
         if door.lan:
             _invite(door.lan.link)
         if not no_browser:
@@ -121,9 +124,9 @@ def _address(port: int) -> str:
 
 
 def _show_first(port: int, *, as_asked: bool, no_browser: bool) -> None:
-    click.echo(f"Tablesight is already running at {_address(port)}")
+    say(f"Tablesight is already running at {_address(port)}")
     if not as_asked:
-        click.echo(
+        say(
             "Its game goes on, so this start's table and options were not used. Choose them on its page, "
             "stop it first, or give --data another folder to run a second table."
         )
@@ -134,5 +137,5 @@ def _show_first(port: int, *, as_asked: bool, no_browser: bool) -> None:
 def _invite(link: str) -> None:
     import segno
 
-    click.echo(f"Phones on this network: scan the code, or open {link}")
+    say(f"Phones on this network: scan the code, or open {link}")
     segno.make(link, micro=False).terminal(compact=True)

@@ -9,35 +9,37 @@ from tablesight.rules.catalogue import rule_set
 from tablesight.rules.words import lengths_in, measured, percent
 from tablesight.service.answers import target_json
 from tablesight.service.cli.inputs import load
-from tablesight.service.cli.output import json_option, print_json, print_table, print_warnings
-from tablesight.service.cli.verdicts import LEGAL_WORDS, board_of, caveats, caveats_json, unit_named
+from tablesight.service.cli.options import json_option, picture_argument, table_argument
+from tablesight.service.cli.output import print_json, print_table, print_warnings
+from tablesight.service.cli.words import LEGAL_WORDS
+from tablesight.service.tablefile.caveats import rules_caveats
 
 
 @click.command()
-@click.argument("table", type=click.Path(path_type=Path))
-@click.argument("picture", type=click.Path(path_type=Path), required=False)
+@table_argument
+@picture_argument
 @click.option("--from", "name", required=True, metavar="NAME", help="The attacker.")
-@click.option("--weapon", metavar="NAME", help="Its first by default.")
+@click.option("--weapon", metavar="NAME", help="A weapon or a power. Its first by default.")
 @json_option
 def targets(table: Path, picture: Path | None, name: str, weapon: str | None, as_json: bool) -> None:
     """List a unit's enemies with range, sight and odds."""
     loaded = load(table, picture)
-    board, rules = board_of(loaded), rule_set(loaded.table.rules)
-    unit = unit_named(board, name)
+    board, rules = loaded.board, rule_set(loaded.table.rules)
+    unit = loaded.named(name, "unit")
+    caveats = rules_caveats(loaded.table, "These ranges and odds")
     with lengths_in(loaded.table.units):
         verdicts = rules.targets(board, unit, rules.weapon(board, unit.piece, weapon))
         if as_json:
-            print_json(
-                {"from": unit.piece.name, "targets": list(map(target_json, verdicts)), **caveats_json(loaded)}
-            )
+            answer = {"from": unit.piece.name, "targets": list(map(target_json, verdicts))}
+            print_json(answer | loaded.caveats_json(*caveats))
             return
         columns = ["Target", "Distance", "Legal", "Sight", "Odds", "Why"]
         print_table(f"From {unit.piece.name}", columns, map(_row, verdicts))
-    print_warnings(caveats(loaded))
+    print_warnings(loaded.caveats(*caveats))
 
 
 def _row(target: Target) -> list[str]:
     aim = target.aim
-    distance = measured(aim.gap.distance, aim.gap.error)
+    distance = aim.said or measured(aim.gap.distance, aim.gap.error)
     odds = "" if target.chance is None else percent(target.chance)
     return [aim.target.name, distance, LEGAL_WORDS[target.legal], aim.sight, odds, aim.why]

@@ -5,8 +5,10 @@ from pathlib import Path
 import click
 
 from tablesight.errors import CalibrationError
-from tablesight.rules.words import measured
-from tablesight.service.cli.output import json_option, plain, print_json
+from tablesight.rules.words import lengths_in, measured
+from tablesight.service.cli.options import PATH, json_option, table_argument
+from tablesight.service.cli.output import print_json, print_warnings, say
+from tablesight.service.cli.words import spot
 from tablesight.service.tablefile import read_table_file
 from tablesight.tabletop.places import Place
 from tablesight.vision.changes import Change, travel
@@ -15,11 +17,11 @@ from tablesight.vision.tracking import Tracker
 
 
 @click.command()
-@click.argument("table", type=click.Path(path_type=Path))
-@click.argument("video", type=click.Path(path_type=Path))
+@table_argument
+@click.argument("video", type=PATH)
 @json_option
 def track(table: Path, video: Path, as_json: bool) -> None:
-    """Read a recording, and print a line for each thing that happens in it."""
+    """Print a line for each thing that happens in a recording."""
     file = read_table_file(table)
     names = {piece.id: piece.name for piece in file.table.pieces}
     tracker = Tracker(file.table, file.hints)
@@ -30,17 +32,16 @@ def track(table: Path, video: Path, as_json: bool) -> None:
             if as_json:
                 print_json(_as_json(change, names))
             else:
-                click.echo(plain(f"{change.time:7.1f} s  {_sentence(change, names)}"))
+                with lengths_in(file.table.units):
+                    say(f"{change.time:7.1f} s  {_sentence(change, names)}")
         found = found or tracker.snapshot.view is not None
-        for warning in tracker.snapshot.warnings:
-            if warning not in warned:
-                warned.add(warning)
-                click.echo(f"Note: {plain(warning)}", err=True)
+        print_warnings((each for each in tracker.snapshot.warnings if each not in warned), err=True)
+        warned.update(tracker.snapshot.warnings)
     if not found:
         raise CalibrationError(tracker.snapshot.problem)
 
 
-def _spot(place: Place) -> list[float]:
+def _xy(place: Place) -> list[float]:
     return [round(place.x, 4), round(place.y, 4)]
 
 
@@ -49,10 +50,10 @@ def _as_json(change: Change, names: dict[str, str]) -> dict[str, object]:
     if change.piece:
         line["name"] = names[change.piece]
     if change.after:
-        line |= {"to": _spot(change.after), "facing": round(change.after.facing, 2) % 360}
+        line |= {"to": _xy(change.after), "facing": round(change.after.facing, 2) % 360}
     if change.event == "moved" and change.before and change.after:
         distance, error = travel(change.before, change.after)
-        line |= {"from": _spot(change.before), "distance": round(distance, 4), "error": round(error, 4)}
+        line |= {"from": _xy(change.before), "distance": round(distance, 4), "error": round(error, 4)}
     return line
 
 
@@ -65,6 +66,6 @@ def _sentence(change: Change, names: dict[str, str]) -> str:
     if change.event == "turned":
         return f"{name} turned to face {round(after.facing) % 360}°."
     if change.before is None:
-        return f"{name} is at {after.x:.2f}, {after.y:.2f}."
+        return f"{name} is at {spot(*after.xy)}."
     distance, error = travel(change.before, after)
-    return f"{name} moved {measured(distance, error)}, to {after.x:.2f}, {after.y:.2f}."
+    return f"{name} moved {measured(distance, error)}, to {spot(*after.xy)}."

@@ -14,7 +14,7 @@ from tablesight.service.disputes.eye_view import eye_view
 from tablesight.service.disputes.gauge import gauge
 from tablesight.service.disputes.palette import BRASS, FAINT, PANEL, TONES, WIDTH
 from tablesight.service.disputes.side_view import side_view
-from tablesight.service.report.photo_sheet import PAPER, font_of
+from tablesight.service.report.photo_sheet import PAPER, Font, font_of
 
 Part = Literal["close-up", "gauge", "side", "eye"]
 
@@ -83,16 +83,17 @@ def jpeg_of(image: Image.Image) -> bytes:
 
 
 def _words(text: str, size: int, colour: str, above: int = 4) -> Image.Image:
-    lines, step = list(_wrapped(text, size)), round(size * 1.25)
+    font = font_of(size, text)
+    lines, step = list(_wrapped(text, font)), round(size * 1.25)
     strip = Image.new("RGB", (WIDTH, above + step * len(lines) + 10), PANEL)
     for number, line in enumerate(lines):
-        ImageDraw.Draw(strip).text((_PAD, above + number * step), line, colour, font_of(size))
+        ImageDraw.Draw(strip).text((_PAD, above + number * step), line, colour, font)
     return strip
 
 
-def _wrapped(text: str, size: int) -> Iterator[str]:
+def _wrapped(text: str, font: Font) -> Iterator[str]:
     """Breaks at a space, or anywhere in a word that is wider than the card."""
-    font, line = font_of(size), ""
+    line = ""
     for letter in " ".join(text.split()):
         line += letter
         if font.getlength(line) > WIDTH - 2 * _PAD:

@@ -9,7 +9,7 @@ from tablesight.rules.movement import Move
 from tablesight.rules.words import figure
 from tablesight.service.disputes.case import Case
 from tablesight.service.disputes.palette import FAINT, LABEL, TONES, WIDTH, sight_colour
-from tablesight.service.report.photo_sheet import INK, PAPER, TAPE, Sheet, colour_of, sheet_of
+from tablesight.service.report.photo_sheet import INK, PAPER, TAPE, Sheet, colour_of, level, sheet_of
 from tablesight.tabletop.distance import ring
 from tablesight.tabletop.pieces import Standing
 
@@ -35,12 +35,7 @@ def close_up(case: Case) -> Image.Image:
         if standing.piece.id:
             sheet.outline(standing, colour_of(standing.piece, board.table))
     _limit(sheet, case, extent)
-    measured = _tape_points(sheet, case)
-    if case.move and case.move.path:
-        route = _route(sheet, case, case.move)
-        measured = route[::6] if case.is_own_move else measured
-    if not case.is_own_move:
-        _tape(sheet, measured)
+    measured = _tape_and_route(sheet, case)
     if case.sight:
         # Level with the bases, like the tape, since a raised line leans away from the camera.
         eye, end = case.sight.line
@@ -52,15 +47,13 @@ def close_up(case: Case) -> Image.Image:
     return sheet.image
 
 
-def _tape_points(sheet: Sheet, case: Case) -> Floats:
+def _tape_and_route(sheet: Sheet, case: Case) -> Floats:
+    """Gives points along whichever of the two was measured."""
+    route = _route(sheet, case, case.move) if case.move and case.move.path else None
     ends = np.array([[*case.gap.start, case.a.place.z], [*case.gap.end, case.b.place.z]])
-    return sheet.project(np.linspace(ends[0], ends[1], 17))
-
-
-def _tape(sheet: Sheet, points: Floats) -> None:
-    sheet.line(points, TAPE, 7)
-    for x, y in points[[0, -1]]:
-        sheet.draw.circle((x, y), 9, TAPE, INK)
+    if not case.is_own_move:
+        return sheet.tape(ends, bold=True)
+    return sheet.along(ends) if route is None else route[::6]
 
 
 def _names(sheet: Sheet, case: Case, in_the_way: list[Standing]) -> None:
@@ -71,13 +64,8 @@ def _names(sheet: Sheet, case: Case, in_the_way: list[Standing]) -> None:
             sheet.label(middle, name, LABEL - 4, colour_of(standing.piece, case.then.board.table), INK)
 
 
-def _level(points: shapely.Geometry, z: float) -> Floats:
-    flat = shapely.get_coordinates(points)
-    return np.column_stack([flat, np.full(len(flat), z)])
-
-
 def _fill(sheet: Sheet, standing: Standing, colour: str) -> None:
-    rim = sheet.project(_level(standing.outline, 0)).ravel().tolist()
+    rim = sheet.project(level(standing.outline, 0)).ravel().tolist()
     opacity = 200 if standing.piece.kind == "unit" else 90 if standing.piece.blocks else 35
     sheet.draw.polygon(rim, (*ImageColor.getrgb(colour), opacity), FAINT)
 
@@ -95,7 +83,7 @@ def _limit(sheet: Sheet, case: Case, extent: shapely.Polygon) -> None:
     arcs = shapely.line_merge(shapely.LinearRing(ring(case.a, reach)).segmentize(0.2).intersection(extent))
     for number, arc in enumerate(sorted(shapely.get_parts(arcs), key=case.b.outline.distance)):
         if not arc.is_empty:
-            points = sheet.project(_level(arc, case.b.place.z))
+            points = sheet.project(level(arc, case.b.place.z))
             sheet.line(points, PAPER, 4)
             if number == 0:
                 sheet.label(points[[0, -1]], figure(reach), LABEL - 6, PAPER, INK)
@@ -103,7 +91,7 @@ def _limit(sheet: Sheet, case: Case, extent: shapely.Polygon) -> None:
 
 def _route(sheet: Sheet, case: Case, move: Move) -> Floats:
     path = shapely.LineString([*move.path, move.path[-1]])
-    flat = _level(
+    flat = level(
         shapely.MultiPoint([path.interpolate(share, normalized=True) for share in np.linspace(0, 1, 97)]), 0
     )
     flat[:, 2] = np.linspace(case.a.place.z, case.b.place.z, len(flat))

@@ -15,6 +15,7 @@ import cv2
 import numpy as np
 
 from tablesight.calibration.camera import CAMERA_VALUES, Camera, Floats
+from tablesight.errors import later_format
 from tablesight.rules import facts
 from tablesight.rules.board import Board
 from tablesight.service.live.moment import Moment
@@ -148,10 +149,7 @@ def _loaded(data: bytes, about: Any) -> Still | None:
     """None if it is damaged, since the log's own places can still settle the dispute."""
     try:
         if about["format"] > STILL_FORMAT:
-            raise StoreError(
-                f"That moment's photograph is kept in format {about['format']}, and this Tablesight reads "
-                f"up to format {STILL_FORMAT}. Update Tablesight."
-            )
+            raise StoreError(later_format("That moment's photograph", about["format"], STILL_FORMAT))
         pixels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_COLOR)
         if pixels is None:
             return None

@@ -4,12 +4,13 @@ import numpy as np
 import shapely
 
 from tablesight.service.kit.pen import BLACK, DARK, Pen
+from tablesight.service.kit.sheets import FORMAT
 from tablesight.tabletop.shapes import Point
 from tablesight.vision.lens_board import DICTIONARY, MARKER_MM, SQUARE_MM, SQUARES, kit_board
 
 _CAPTION = (
-    "Lens board (optional). Don't cut it: stick the whole sheet to something stiff and flat, "
-    "then choose Calibrate the lens in Tablesight."
+    f"Lens board, format {FORMAT} (optional). Don't cut it: stick the whole sheet to something stiff "
+    "and flat, then choose Calibrate the lens in Tablesight."
 )
 
 

@@ -51,9 +51,8 @@ def listed_anchor(table: Table, anchor: Anchor) -> Cutout:
         pen.text(title, (0, 1.2 - edge), _LABEL, MID)
 
     facing = "" if anchor.facing is None else f", arrow at {anchor.facing:g}° from +x"
-    return Cutout(
-        title, square(2 * edge), ink, f"Centre at {anchor.at[0]:.4g}, {anchor.at[1]:.4g} in{facing}."
-    )
+    x, y = (round(length, 3) for length in anchor.at)
+    return Cutout(title, square(2 * edge), ink, f"Centre at {x:g}, {y:g} in{facing}.")
 
 
 def pointer(table: Table) -> Cutout:

@@ -10,6 +10,7 @@ from tablesight.service.kit.labels import can_print
 from tablesight.service.kit.mounting import Kind, free_tag
 from tablesight.service.kit.tabs import piece_cutout, spare_cutout
 from tablesight.service.tablefile.checking import suggestion
+from tablesight.service.tablefile.names import name_key
 from tablesight.tabletop.pieces import Tag
 from tablesight.tabletop.table import CORNER_TAGS, EDGE_TAGS, MM, POINTER_TAG, TEMPLATE_TAG, Table
 from tablesight.vision.anchors import anchor_numbers, listed
@@ -86,7 +87,7 @@ def _meant(word: str, table: Table, numbers: list[int]) -> set[int]:
     if word.casefold() == _BOARD:
         return {number for number, piece in tagged(table).items() if piece.name.casefold() == _BOARD}
     named = [piece for piece in table.pieces if piece.id == word]
-    named += [piece for piece in table.pieces if piece.name.casefold() == word.casefold()]
+    named += [piece for piece in table.pieces if name_key(piece.name) == name_key(word)]
     if named and named[0].tag is None:
         raise BadInputError(f"{named[0].name} has no tag to print. Give it one first.")
     if named and named[0].tag:

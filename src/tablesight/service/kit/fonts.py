@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 import uharfbuzz as hb  # type: ignore[import-untyped]
 
@@ -17,6 +18,12 @@ _PLAIN = (
 _STYLED = ("italic", "oblique", "light", "thin", "mono", "condensed", "narrow", "black")
 # These claim every letter, and draw a box for each.
 _STAND_INS = ("lastresort", "adobeblank")
+
+
+class FontFile(NamedTuple):
+    path: Path
+    place: int
+    """Among the fonts that the file holds."""
 
 
 def font_folders() -> list[Path]:
@@ -35,13 +42,21 @@ def font_folders() -> list[Path]:
 def look_for_new_fonts() -> None:
     """So that a font which is installed to cure a blank name needs no restart."""
     _ranked_files.cache_clear()
-    font_for.cache_clear()
+    file_for.cache_clear()
+
+
+def font_for(letters: str) -> hb.Font | None:
+    found = file_for(letters)
+    return _fonts_in(found.path)[found.place] if found else None
 
 
 @lru_cache(maxsize=4096)
-def font_for(letters: str) -> hb.Font | None:
-    fonts = (font for path in _ranked_files() for font in _fonts_in(path))
-    return next((font for font in fonts if all(_draws(font, letter) for letter in letters)), None)
+def file_for(letters: str) -> FontFile | None:
+    for path in _ranked_files():
+        for place, font in enumerate(_fonts_in(path)):
+            if all(_draws(font, letter) for letter in letters):
+                return FontFile(path, place)
+    return None
 
 
 @cache

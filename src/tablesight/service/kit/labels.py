@@ -3,8 +3,9 @@
 import unicodedata
 from dataclasses import dataclass
 
-from tablesight.service.kit.lettering import Line, set_line, tidy
+from tablesight.service.kit.lettering import Line, set_line
 from tablesight.service.kit.pen import DARK, LEADING, MID, Pen
+from tablesight.service.tablefile.names import tidy_name
 
 _NAME = 2.7  # millimetres to the em: about 7.5 pt
 _SMALL = 2.2
@@ -43,15 +44,15 @@ class Label:
 
 def label_for(number: int, name: str, side: str, width: float) -> Label:
     room = width - 2 * _PADDING
-    size, lines = _NAME, _lines(tidy(name), room / _NAME, bold=True)
+    size, lines = _NAME, _lines(tidy_name(name), room / _NAME, bold=True)
     if len(lines) > 1:
-        size, lines = _SMALL, _lines(tidy(name), room / _SMALL, bold=True)
+        size, lines = _SMALL, _lines(tidy_name(name), room / _SMALL, bold=True)
     beside_the_number = room / _SMALL - 0.6 * (len(str(number)) + 1)
-    return Label(number, width, lines, size, _lines(tidy(side), beside_the_number, bold=False))
+    return Label(number, width, lines, size, _lines(tidy_name(side), beside_the_number, bold=False))
 
 
 def can_print(text: str) -> bool:
-    return set_line(tidy(text)) is not None
+    return set_line(tidy_name(text)) is not None
 
 
 def _lines(text: str, room: float, *, bold: bool) -> list[Line]:

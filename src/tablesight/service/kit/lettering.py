@@ -21,12 +21,6 @@ class Line:
     strokes: tuple[Stroke, ...] = ()
 
 
-def tidy(text: str) -> str:
-    """One line, with accents joined to their letters."""
-    visible = "".join(" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in text)
-    return " ".join(unicodedata.normalize("NFC", visible).split())
-
-
 def set_line(text: str, *, bold: bool = False) -> Line | None:
     """None if a letter is in none of this computer's fonts. A symbol that is in none is left out."""
     if text.encode("cp1252", "ignore").decode("cp1252") == text:

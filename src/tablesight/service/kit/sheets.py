@@ -13,6 +13,8 @@ from tablesight.tabletop.table import MM
 Paper = Literal["a4", "letter"]
 PAPERS: dict[Paper, Point] = {"a4": (210.0, 297.0), "letter": (215.9, 279.4)}
 MARGIN = 10.0
+FORMAT = 1
+"""Of the printed things that no table file describes: the pointer, the template and the lens board."""
 
 _FOOT = 14.0
 _GAP = 2.5
@@ -77,4 +79,6 @@ def draw_foot(pen: Pen, paper: Paper, page: int, pages: int) -> None:
             pen.text("4 in" if inch == 4 else str(inch), (inch / MM, -5.3), 2.2)
     right = PAPERS[paper][0] - MARGIN
     pen.text("Print at 100%, and check this ruler.", (right, MARGIN + 6), 2.8, align=1)
-    pen.text(f"Tablesight kit, page {page} of {pages}", (right, MARGIN + 2), 2.4, DARK, align=1)
+    pen.text(
+        f"Tablesight kit, format {FORMAT}, page {page} of {pages}", (right, MARGIN + 2), 2.4, DARK, align=1
+    )

@@ -1,12 +1,11 @@
 """The photograph with outlines and distances drawn on it, or a plain map if there is no photograph."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import shapely
+from PIL import Image
 
-from tablesight.errors import BadInputError
 from tablesight.rules.words import lengths_in, measured
 from tablesight.service.report.photo_sheet import INK, TAPE, colour_of, sheet_of
 from tablesight.tabletop.distance import Gap
@@ -17,8 +16,7 @@ from tablesight.vision.view import Pixels, View
 _LONGER_SIDE = 2000
 
 
-def save_annotated(
-    path: Path,
+def annotated(
     table: Table,
     standings: Sequence[Standing],
     ranges: Sequence[tuple[Standing, Standing, Gap]],
@@ -26,7 +24,7 @@ def save_annotated(
     notes: Sequence[str],
     *,
     close_up: bool,
-) -> None:
+) -> Image.Image:
     shown = [piece for a, b, _ in ranges for piece in (a, b)] if close_up else standings
     extent = (
         shapely.union_all([piece.outline for piece in shown]) if close_up else shapely.box(0, 0, *table.size)
@@ -57,14 +55,4 @@ def save_annotated(
     what = (
         "Edge to edge" if close_up else f"From each unit to its nearest enemy, edge to edge ({table.units})"
     )
-    image = sheet.with_caption([f"{what}. The truth is within the ± 99 times in 100.", *notes])
-    try:
-        image.save(path)
-    except (ValueError, KeyError) as error:
-        raise BadInputError(
-            f"Can't save a picture as {path.name}: end the name with .png or .jpg."
-        ) from error
-    except OSError as error:
-        raise BadInputError(
-            f"Can't save {path}: {error.strerror or error}. Choose a folder that you can write in."
-        ) from error
+    return sheet.with_caption([f"{what}. The truth is within the ± 99 times in 100.", *notes])

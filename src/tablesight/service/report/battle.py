@@ -1,12 +1,11 @@
 """The battle report: one HTML file that needs nothing else, and runs no script."""
 
 import base64
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from importlib import resources
-from itertools import cycle, pairwise
+from itertools import pairwise
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
@@ -16,14 +15,14 @@ from tablesight.service.archive.history import History
 from tablesight.service.archive.naming import local
 from tablesight.service.report.armies import armies, honours
 from tablesight.service.report.chronicle import Turn, chronicle
+from tablesight.service.report.colours import side_colours
 from tablesight.service.report.luck import Luck, luck_of, rolls_of
 from tablesight.service.report.maps import Map, turn_map
+from tablesight.service.tablefile.caveats import rules_caveats
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
 """Its Content-Security-Policy."""
 
-# The page's own side colours, in its order. The style sheet has darker inks of each, for paper.
-_COLOURS = ("red", "blue", "purple", "orange", "green", "pink", "yellow", "white")
 # Seconds. A longer silence is a break, and no part of the playing time.
 _LONGEST_THOUGHT = 20 * 60
 _MOST_BARS = 41
@@ -58,8 +57,9 @@ def battle_report(history: History) -> bytes:
             minutes=_minutes(events),
             headline=rules.headline(last),
             turn=last.turn,
-            colours=_colours(history.sides),
+            colours=side_colours(history.sides),
             armies=armies(history, story),
+            caveats=rules_caveats(last.table, "These points"),
             honours=list(honours(history, story, rolls)),
             story=story,
             opening=turn_map(story.opening, story.opening, (), rules.overlays(story.deploying)),
@@ -89,13 +89,6 @@ def _minutes(events: Sequence[Event]) -> int:
     times = (datetime.fromisoformat(event.time) for event in events)
     gaps = ((later - earlier).total_seconds() for earlier, later in pairwise(times))
     return round(sum(gap for gap in gaps if 0 < gap <= _LONGEST_THOUGHT) / 60)
-
-
-def _colours(sides: Sequence[str]) -> dict[str, str]:
-    """A side that is named after a colour gets it, and the others share out the rest."""
-    named = {side: next((c for c in _COLOURS if c in re.split(r"\W+", side.lower())), None) for side in sides}
-    spare = cycle([colour for colour in _COLOURS if colour not in named.values()] or _COLOURS)
-    return {side: colour or (next(spare) if side else "white") for side, colour in named.items()}
 
 
 def _bars(luck: Luck) -> list[tuple[int, float]]:

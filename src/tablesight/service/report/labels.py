@@ -49,6 +49,10 @@ class Labels:
         return 3 * outside + sum(_overlap(box, other) for other in self._taken)
 
 
+def shortened(name: str, most: int) -> str:
+    return name if len(name) <= most else f"{name[: most - 1]}…"
+
+
 def _box(centre: Point, size: Point) -> Box:
     (x, y), (width, height) = centre, size
     return x - width / 2, y - height / 2, x + width / 2, y + height / 2

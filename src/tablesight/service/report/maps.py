@@ -10,7 +10,7 @@ from tablesight.rules.answers import Line, Overlay, rings_of
 from tablesight.rules.board import Board
 from tablesight.rules.words import figure, shown
 from tablesight.service.report.chronicle import Deed, Shot
-from tablesight.service.report.labels import Box, Labels
+from tablesight.service.report.labels import Box, Labels, shortened
 from tablesight.tabletop.pieces import Piece, Standing
 from tablesight.tabletop.shapes import Point
 
@@ -135,7 +135,7 @@ class _Sheet:
     def names(self, figures: Sequence[tuple[Standing, bool]]) -> None:
         """Each unit, and whether that is where it fell."""
         for unit, fell in figures if len(figures) <= _MOST_NAMES else ():
-            name = _short(unit.piece.name)
+            name = shortened(unit.piece.name, _LONGEST_LABEL)
             look = "name fallen" if fell else "name"
             self._label(look, name, self._labels.beside(self._box(unit), _size(name)), unit.piece.side)
         # A name across a wall can't be read.
@@ -143,7 +143,8 @@ class _Sheet:
             t for t in self._board.terrain if t.outline.area * self._scale > _LETTER[1] / 2 * t.outline.length
         ]
         for each in wide[:_MOST_NAMES]:
-            name, (x, y) = _short(each.piece.name), self._point(each.outline.point_on_surface().coords[0])
+            name = shortened(each.piece.name, _LONGEST_LABEL)
+            x, y = self._point(each.outline.point_on_surface().coords[0])
             spots = ((x, y + down) for down in (0, -18, 18, -36, 36))
             if at := next((spot for spot in spots if self._labels.has_room(spot, _size(name))), None):
                 self._label("place", name, self._labels.among([at], _size(name)))
@@ -195,10 +196,6 @@ def _terrain_look(piece: Piece) -> str:
     if not piece.blocks:
         return "wood"
     return "open" if piece.passable else "building"
-
-
-def _short(name: str) -> str:
-    return name if len(name) <= _LONGEST_LABEL else f"{name[: _LONGEST_LABEL - 1]}…"
 
 
 def _size(text: str) -> Point:

@@ -1,9 +1,10 @@
 """A photograph of the table, or a plain map, to draw on in the table's inches."""
 
-import re
+import string
 import textwrap
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -11,40 +12,27 @@ import shapely
 from PIL import Image, ImageDraw, ImageFont
 
 from tablesight.calibration.camera import Floats
+from tablesight.service.kit.fonts import FontFile, file_for
+from tablesight.service.report.colours import ON_DARK, side_colours
+from tablesight.service.report.labels import shortened
 from tablesight.tabletop.pieces import Piece, Standing
 from tablesight.tabletop.table import Table
 from tablesight.vision.view import Pixels
 
 TAPE, INK, PAPER, FELT = "#ffd84a", "#14161a", "#f2efe6", "#39503c"
-# The same as the page's, in ui/sides.js.
-_SIDE_COLOURS = {
-    "red": "#ff6b5e",
-    "blue": "#5cb3ff",
-    "purple": "#c79bff",
-    "orange": "#ffa057",
-    "green": "#8fd96c",
-    "pink": "#ff9bd0",
-    "yellow": "#f2e56b",
-    "white": "#f4f4f4",
-}
 # Those with the most scripts first. Pillow's own has only Latin letters.
 _FONTS = ("Arial Unicode.ttf", "DejaVuSans.ttf", "segoeui.ttf", "Arial.ttf")
+_LAST_LATIN = "\u017f"
+_LONGEST_LABEL = 40
 
+Font = ImageFont.FreeTypeFont | ImageFont.ImageFont
 Projection = Callable[[Floats], Floats]
 """From points of the table's frame to pixels."""
 
 
 def colour_of(piece: Piece, table: Table) -> str:
-    """A side that is named after a colour gets it, and the others share out the rest."""
-    named = {
-        side.name: next((c for c in _SIDE_COLOURS if c in re.split(r"\W+", side.name.lower())), None)
-        for side in table.sides
-    }
-    if piece.side not in named:
-        return PAPER
-    spare = [colour for colour in _SIDE_COLOURS if colour not in named.values()] or ["white"]
-    others = [side for side, colour in named.items() if colour is None]
-    return _SIDE_COLOURS[named[piece.side] or spare[others.index(piece.side) % len(spare)]]
+    colours = side_colours(side.name for side in table.sides)
+    return ON_DARK[colours[piece.side]] if piece.side in colours else PAPER
 
 
 def sheet_of(
@@ -59,8 +47,7 @@ def sheet_of(
     def source(points: Floats) -> Floats:
         return photo[1](points) + 0.5 if photo else points[:, :2] * (1, -1)
 
-    rim = shapely.get_coordinates(extent.segmentize(2))
-    seen = source(np.column_stack([rim, np.zeros(len(rim))]))
+    seen = source(level(extent.segmentize(2), 0))
     low, high = seen.min(axis=0), seen.max(axis=0)
     if aspect:
         span = max((high - low) / (aspect, 1)) * np.array([aspect, 1])
@@ -87,11 +74,25 @@ def sheet_of(
     return Sheet(image, project)
 
 
-def font_of(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
-    for name in _FONTS:
+def font_of(size: int, text: str = "") -> Font:
+    """The usual face, unless the text has letters beyond the Latin ones."""
+    letters = "".join(sorted({each for each in text if each.isalnum() or each in string.punctuation}))
+    return _font(size, file_for(letters) if max(letters, default="") > _LAST_LATIN else None)
+
+
+@lru_cache(maxsize=64)
+def _font(size: int, special: FontFile | None) -> Font:
+    """Cached, since Pillow searches the disk for each name."""
+    for name, index in filter(None, [special, *((name, 0) for name in _FONTS)]):
         with suppress(OSError):
-            return ImageFont.truetype(name, size)
+            return ImageFont.truetype(name, size, index)
     return ImageFont.load_default(size)
+
+
+def level(shape: shapely.Geometry, z: float) -> Floats:
+    """Its points, at that height."""
+    flat = shapely.get_coordinates(shape)
+    return np.column_stack([flat, np.full(len(flat), z)])
 
 
 class Sheet:
@@ -105,15 +106,18 @@ class Sheet:
             self.draw.line(points.ravel().tolist(), fill, width + wider, joint="curve")
 
     def outline(self, standing: Standing, colour: str) -> None:
-        rim = shapely.get_coordinates(standing.outline)
-        points = self.project(np.column_stack([rim, np.full(len(rim), standing.place.z)]))
+        points = self.project(level(standing.outline, standing.place.z))
         self.line(points, colour, 3 if standing.piece.kind == "unit" else 1)
         if standing.piece.kind == "unit":
             self.taken.append(shapely.MultiPoint(points).convex_hull)
 
+    def along(self, ends: Floats) -> Floats:
+        """Points along a straight line of the table, as the lens bends it."""
+        return self.project(np.linspace(ends[0], ends[1], 17))
+
     def tape(self, ends: Floats, *, bold: bool) -> Floats:
-        """Draws a straight line of the table, as the lens bends it. Returns points along it."""
-        points = self.project(np.linspace(ends[0], ends[1], 17))
+        """Returns points along it."""
+        points = self.along(ends)
         self.line(points, TAPE, 7 if bold else 2)
         for x, y in points[[0, -1]]:
             self.draw.circle((x, y), 10 if bold else 4, TAPE, INK)
@@ -121,8 +125,7 @@ class Sheet:
 
     def label(self, places: Floats, text: str, size: int, colour: str, ground: str) -> None:
         """Puts the text at or near one of those places, without covering units or labels."""
-        font = font_of(size)
-        text = textwrap.shorten(text, 40, placeholder="…")
+        font, text = font_of(size, text), shortened(text, _LONGEST_LABEL)
         half = np.array([self.draw.textlength(text, font) / 2 + size / 3, size * 0.7])
         steps = np.array(list(product((0, -0.6, 0.6, -1.2, 1.2), (0, 1.3, -1.3, 2.4, -2.4, 3.6, -3.6))))
         homes = np.repeat(places, len(steps), axis=0)
@@ -150,5 +153,5 @@ class Sheet:
         page = Image.new("RGB", (self.image.width, self.image.height + 34 * len(lines) + 24), INK)
         page.paste(self.image)
         for i, line in enumerate(lines):
-            ImageDraw.Draw(page).text((16, self.image.height + 12 + 34 * i), line, PAPER, font_of(25))
+            ImageDraw.Draw(page).text((16, self.image.height + 12 + 34 * i), line, PAPER, font_of(25, line))
         return page

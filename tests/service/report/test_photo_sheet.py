@@ -1,0 +1,32 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from tablesight.service.kit.fonts import font_for
+from tablesight.service.report.colours import side_colours
+from tablesight.service.report.photo_sheet import INK, PAPER, Sheet
+
+
+def labelled(text):
+    sheet = Sheet(Image.new("RGB", (900, 100)), np.asarray)
+    sheet.label(np.array([[450.0, 50.0]]), text, 20, PAPER, INK)
+    return sheet
+
+
+def test_a_long_name_without_spaces_keeps_its_start():
+    assert labelled("W" * 60).taken[0].area > labelled("W" * 30).taken[0].area
+
+
+def test_a_name_in_another_script_is_drawn_in_its_own_letters():
+    if font_for("戦車兵士") is None:
+        pytest.skip("This computer has no font for that script.")
+    assert labelled("戦車").image.tobytes() != labelled("兵士").image.tobytes()
+
+
+def test_a_side_named_after_a_colour_gets_it_and_the_others_share_the_rest():
+    assert side_colours(["Orks", "The Red Army", "Elves", ""]) == {
+        "Orks": "blue",
+        "The Red Army": "red",
+        "Elves": "purple",
+        "": "white",
+    }
