@@ -148,3 +148,16 @@ def test_a_tapped_unit_carries_its_error_and_can_be_put_in_base_contact(editor):
     assert editor.evening.get("/distance?a=u1&b=u2")["distance"] == 0
     assert editor.evening.xy("u2") == pytest.approx((5 + 0.8 * 32 / 25.4, 5 + 0.6 * 32 / 25.4), abs=0.005)
     assert editor.evening.piece("u2")["place"]["error"] >= 0.1
+
+
+def test_a_name_that_differs_only_in_its_apostrophe_is_numbered(editor):
+    for name in ("Bob's car", "Bob\u2019s car"):
+        editor.add(TROOPER | {"name": name})
+    assert editor.listed("name") == ["Bob's car", "Bob\u2019s car 2"]
+
+
+def test_spec_ops_says_that_its_check_knows_of_no_corrections(editor):
+    editor.create(rules="spec-ops")
+    assert "default figures" in editor.add()["notes"][0]
+    assert "default figures" in editor.listed("problems", "side")[0][-1]
+    assert editor.add()["notes"] == []

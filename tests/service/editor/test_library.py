@@ -1,3 +1,6 @@
+import errno
+from pathlib import Path
+
 from tests.service.editor.editor import TROOPER
 
 HILL = {"name": "Hill", "diameter": 6, "height": 1, "at": [20, 20]}
@@ -45,3 +48,24 @@ def test_saving_never_replaces_and_deleting_takes_only_the_one_named(editor):
     assert names == ["Guard", "Guard 2"]
     editor.call("DELETE", "/editor/library", name="Guard")
     assert [name for name, each in bundles(editor).items() if each["origin"] == "saved"] == ["Guard 2"]
+
+
+def test_an_army_saved_in_a_later_format_is_listed_and_refused_by_name(editor):
+    editor.add()
+    editor.call("POST", "/editor/library", name="Guard", side=0)
+    path = editor.evening.folder / "saved" / "Guard.toml"
+    path.write_text(path.read_text("utf-8").replace("format = 1", "format = 2"), "utf-8")
+    refusal = editor.revise("POST", "/editor/bring", 400, id=bundles(editor)["Guard"]["id"])
+    assert refusal.startswith("Guard.toml: It is in format 2")
+
+
+def test_a_saved_army_that_cannot_be_deleted_gets_a_sentence(editor, monkeypatch):
+    def read_only(_):
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    editor.add()
+    editor.call("POST", "/editor/library", name="Guard", side=0)
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "unlink", read_only)
+        response = editor.evening.client.delete("/api/v1/editor/library", json={"name": "Guard"})
+    assert "Read-only" in response.json["error"]

@@ -114,3 +114,31 @@ def test_a_phone_may_not_edit(evening, path):
     headers, phone = {"Authorization": "Bearer secret"}, {"REMOTE_ADDR": "192.0.2.7"}
     assert played.client.get("/api/v1/state", headers=headers, environ_base=phone).status_code == 200
     assert played.client.get(path, headers=headers, environ_base=phone).status_code == 403
+
+
+def test_undo_never_throws_away_what_was_typed_into_the_file(editor):
+    editor.add()
+    path = editor.evening.folder / "tables" / "Tuesday.toml"
+    path.write_text(MINE, encoding="utf-8")
+    assert not editor.table["undo"]
+    editor.call("POST", "/editor/undo", 409)
+    assert path.read_text(encoding="utf-8") == MINE
+
+
+def test_a_files_name_is_plain_and_differs_from_the_others_on_a_mac_too(editor):
+    for name in ("J\u00e4ger", "Ja\u0308ger", "a\u202egnp\x9b.exe"):
+        editor.create(name)
+    assert sorted(editor.evening.get("/editor")["tables"]) == ["Jäger", "Jäger 2", "Tuesday", "agnp .exe"]
+
+
+def test_what_is_no_file_is_not_listed_as_a_table(editor):
+    (editor.evening.folder / "tables" / "Old.toml").mkdir()
+    assert editor.evening.get("/editor")["tables"] == ["Tuesday"]
+
+
+def test_a_table_in_a_later_format_is_refused_and_left_as_it_is(editor):
+    path = editor.evening.folder / "tables" / "Later.toml"
+    path.write_text(f"format = 2\n{MINE}", encoding="utf-8")
+    assert "format 2" in editor.call("PUT", "/editor/table", 400, name="Later")
+    assert editor.exported.count("format = 1") == 1
+    assert path.read_text(encoding="utf-8").startswith("format = 2")

@@ -1,12 +1,11 @@
 """The JSON that the set-up page draws: the table being edited, and the forms and presets of its game."""
 
-from dataclasses import asdict
 from functools import cache
 
 from tablesight.rules.catalogue import rule_set, rule_set_names
 from tablesight.service.answers import Json
 from tablesight.service.editor import terrain
-from tablesight.service.editor.editing import entries_of
+from tablesight.service.editor.editing import army_caveats, entries_of
 from tablesight.service.editor.forms import common_fields, fields_of
 from tablesight.service.editor.library import Bundle
 from tablesight.service.editor.tagging import mounting_of
@@ -51,7 +50,13 @@ def contents(file: TableFile) -> Json:
     table = file.table
     armies = rule_set(table.rules).army(table)
     costs = {unit.name: unit.cost for unit in armies.units}
-    totals = {side.name: asdict(side) for side in armies.sides}
+    totals = {
+        side.name: {
+            "cost": side.cost,
+            "problems": [*side.problems, *army_caveats(file)] if side.problems else [],
+        }
+        for side in armies.sides
+    }
     answer: Json = {
         "rules": table.rules,
         "size": table.size,

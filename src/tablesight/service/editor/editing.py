@@ -13,7 +13,9 @@ from tablesight.service.editor.draft import Draft, Keys
 from tablesight.service.editor.tagging import PIECE_KEYS, Mounting, mounted, tags_in_use
 from tablesight.service.kit.mounting import Kind
 from tablesight.service.tablefile import TableFile
+from tablesight.service.tablefile.caveats import rules_caveats
 from tablesight.service.tablefile.checking import within
+from tablesight.service.tablefile.names import name_key, tidy_name
 from tablesight.tabletop.pieces import Piece
 from tablesight.tabletop.table import MM
 from tablesight.vision.view import View
@@ -38,7 +40,7 @@ class Editing:
 
     @cached_property
     def names(self) -> set[str]:
-        return {piece.name.casefold() for piece in self.file.table.pieces}
+        return {name_key(piece.name) for piece in self.file.table.pieces}
 
     def entry(self, section: str, index: int) -> dict[str, Any]:
         entries = entries_of(self.file, section)
@@ -70,17 +72,23 @@ class Editing:
 
     def add_piece(self, keys: Keys, kind: Kind, mounting: Mounting | None, *, numbered: bool = False) -> None:
         if isinstance(name := keys.get("name"), str):
-            keys = {"name": None, **keys} | {"name": self._free_name(" ".join(name.split()), numbered)}
+            keys = {"name": None, **keys} | {"name": self._free_name(tidy_name(name), numbered)}
         self.draft.add_entry(kind, self.mount(keys, kind, mounting) if mounting else keys)
+        if kind == "unit" and not self.pieces("unit"):
+            self.notes += [each for each in army_caveats(self.file) if each not in self.notes]
 
     def _free_name(self, name: str, numbered: bool) -> str:
         stem = _NUMBERED.sub("", name)
-        if name and (numbered or name.casefold() in self.names):
-            first = 2 if stem.casefold() in self.names else 1
+        if name and (numbered or name_key(name) in self.names):
+            first = 2 if name_key(stem) in self.names else 1
             names = (f"{stem} {number}" for number in itertools.count(first))
-            name = next(each for each in names if each.casefold() not in self.names)
-        self.names.add(name.casefold())
+            name = next(each for each in names if name_key(each) not in self.names)
+        self.names.add(name_key(name))
         return name
+
+
+def army_caveats(file: TableFile) -> list[str]:
+    return rules_caveats(file.table, "The points and limits here")
 
 
 def entries_of(file: TableFile, section: str) -> list[dict[str, Any]]:

@@ -1,20 +1,23 @@
 """Armies and terrain to use again: the rule set's own, those that were saved, and those of earlier tables."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from tablesight.errors import BadInputError
 from tablesight.rules.board import RefusedError, UnknownError
 from tablesight.rules.catalogue import rule_set
 from tablesight.service.editor.draft import Draft, Keys
 from tablesight.service.editor.editing import Editing, entries_of
-from tablesight.service.editor.shelf import Shelf, write
+from tablesight.service.editor.shelf import Shelf, delete, read_table, write
 from tablesight.service.editor.tagging import NO_PLACE, Mounting, mounting_of
 from tablesight.service.editor.workbench import checked
 from tablesight.service.kit.mounting import Kind
 from tablesight.service.tablefile import TableFile, sections
 from tablesight.service.tablefile.checking import keys_of
+from tablesight.service.tablefile.names import name_key
 from tablesight.tabletop.pieces import Piece
 
 Origin = Literal["ready", "saved", "table"]
@@ -29,6 +32,8 @@ class Bundle:
     origin: Origin
     side: Keys | None
     pieces: Sequence[tuple[Keys, Mounting]]
+    refusal: str | None = None
+    """Why its file can't be read, such as that a later Tablesight saved it."""
 
 
 class Library:
@@ -40,15 +45,22 @@ class Library:
     def bundles(self, rules: str, but: Path) -> list[Bundle]:
         """Those that suit these rules. `but` is the table that they are for."""
         found = list(_ready(rules))
-        for path, file in self._saved.files():
-            found += _bundles_in(file, rules, "saved", path.stem)
-        for path, file in self._tables.files():
-            found += _bundles_in(file, rules, "table", path.stem) if path != but else ()
+        for path in self._saved.paths():
+            try:
+                found += _bundles_in(read_table(path), rules, "saved", path.stem)
+            except BadInputError as error:
+                found += _unreadable(path.stem, str(error))
+        for path in self._tables.paths():
+            # A table that can't be read says why when it is opened.
+            with suppress(BadInputError):
+                found += _bundles_in(read_table(path), rules, "table", path.stem) if path != but else ()
         return found
 
     def find(self, bundle_id: str, rules: str, but: Path) -> Bundle:
         for bundle in self.bundles(rules, but):
             if bundle.id == bundle_id:
+                if bundle.refusal:
+                    raise BadInputError(bundle.refusal)
                 return bundle
         raise UnknownError("That is not saved for this game. Reload the page, and choose from its list.")
 
@@ -75,7 +87,7 @@ class Library:
         return path.stem
 
     def forget(self, name: str) -> None:
-        self._saved.find(name).unlink()
+        delete(self._saved.find(name))
 
 
 def bring(bundle: Bundle, editing: Editing, side: int | None, *, tagged: bool) -> None:
@@ -100,9 +112,9 @@ def _side_for(keys: Keys, editing: Editing, index: int | None) -> str:
         editing.entry("side", index)
         if editing.units_of(index):
             return table.sides[index].name
-    others = {each.name.casefold() for number, each in enumerate(table.sides) if number != index}
+    others = {name_key(each.name) for number, each in enumerate(table.sides) if number != index}
     names = [keys["name"], *(f"{keys['name']} {number}" for number in range(2, len(others) + 3))]
-    name = next(str(each) for each in names if each.casefold() not in others)
+    name = next(str(each) for each in names if name_key(str(each)) not in others)
     if index is None:
         editing.draft.add_entry("side", {**keys, "name": name})
     else:
@@ -121,6 +133,12 @@ def _ready(rules: str) -> Iterator[Bundle]:
     for name, army in rule_set(rules).presets().armies.items():
         units: list[tuple[Keys, Mounting]] = [(unit, "tab") for unit in army.units]
         yield Bundle(f"ready/{name}", name, "ready", {"name": name, **army.side}, units)
+
+
+def _unreadable(name: str, refusal: str) -> Iterator[Bundle]:
+    """It may be an army or terrain, so both lists show it, and neither seems to have lost it."""
+    yield Bundle(f"saved/{name}/", name, "saved", {"name": name}, (), refusal)
+    yield Bundle(f"saved/{name}", name, "saved", None, (), refusal)
 
 
 def _bundles_in(file: TableFile, rules: str, origin: Origin, name: str) -> Iterator[Bundle]:

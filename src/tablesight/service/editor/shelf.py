@@ -5,19 +5,19 @@ import os
 import re
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from tablesight.errors import BadInputError
 from tablesight.files import decode_text, read_file
 from tablesight.rules.board import UnknownError
 from tablesight.service.store.database import StoreError
 from tablesight.service.tablefile import TableFile, parse_table
+from tablesight.service.tablefile.names import name_key, tidy_name
 from tablesight.service.tablefile.reading import LARGEST_FILE
 
 _LONGEST_NAME = 50  # letters of up to four bytes, in a file name of up to 255
 _RETRIES, _PAUSE = 3, 0.1
-_UNFIT = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
+_UNFIT = re.compile(r'[\x00-\x1f\x7f-\x9f<>:"/\\|?*\ud800-\udfff]')
 _WINDOWS_DEVICES = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 
 
@@ -27,7 +27,9 @@ class Shelf:
 
     def paths(self) -> list[Path]:
         """The latest first."""
-        return sorted(self.folder.glob("*.toml"), key=lambda path: -path.stat().st_mtime_ns)
+        return sorted(
+            filter(Path.is_file, self.folder.glob("*.toml")), key=lambda path: -path.stat().st_mtime_ns
+        )
 
     def holds(self, path: Path) -> bool:
         return path.resolve().parent == self.folder
@@ -38,30 +40,35 @@ class Shelf:
                 return path
         raise UnknownError(f'Nothing is saved as "{name}". Reload the page, and choose from its list.')
 
-    def path_for(self, name: str) -> Path:
-        fit = " ".join(_UNFIT.sub(" ", name).split())[:_LONGEST_NAME].strip(". ") or "My table"
-        return self.folder / f"{'_' if _WINDOWS_DEVICES.fullmatch(fit) else ''}{fit}.toml"
-
     def unused(self, name: str) -> Path:
-        stem, taken = self.path_for(name).stem, {path.stem.casefold() for path in self.paths()}
+        stem, taken = _stem_for(name), {name_key(path.stem) for path in self.paths()}
         names = itertools.chain([stem], (f"{stem} {number}" for number in itertools.count(2)))
-        return self.folder / f"{next(each for each in names if each.casefold() not in taken)}.toml"
+        return self.folder / f"{next(each for each in names if name_key(each) not in taken)}.toml"
 
-    def files(self) -> Iterator[tuple[Path, TableFile]]:
-        """One that has been spoilt by hand is passed over."""
-        for path in self.paths():
-            with suppress(BadInputError):
-                yield path, parse_table(read_text(path), name=path.name)
+
+def _stem_for(name: str) -> str:
+    fit = tidy_name(_UNFIT.sub(" ", name))[:_LONGEST_NAME].strip(". ") or "My table"
+    return f"_{fit}" if _WINDOWS_DEVICES.fullmatch(fit) else fit
 
 
 def read_text(path: Path) -> str:
     return decode_text(read_file(path, "table file", LARGEST_FILE), path.name)
 
 
+def read_table(path: Path) -> TableFile:
+    """Without its lens file."""
+    return parse_table(read_text(path), name=path.name)
+
+
+def delete(path: Path) -> None:
+    with _changing(path, "deleted"):
+        path.unlink()
+
+
 def write(path: Path, data: bytes) -> None:
     """All or nothing."""
     fresh = path.with_name(f"{path.name}.new")
-    try:
+    with _changing(path, "saved"):
         path.parent.mkdir(parents=True, exist_ok=True)
         with fresh.open("wb") as file:
             file.write(data)
@@ -74,8 +81,14 @@ def write(path: Path, data: bytes) -> None:
                 return
             time.sleep(_PAUSE)
         fresh.replace(path)
+
+
+@contextmanager
+def _changing(path: Path, how: str) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise StoreError(
-            f"{path} can't be saved ({error.strerror}). Check that the data folder's disk has room and "
+            f"{path} can't be {how} ({error.strerror}). Check that the data folder's disk has room and "
             "can be written to, then try again."
         ) from error

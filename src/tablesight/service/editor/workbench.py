@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from typing import Any
+from typing import Any, NamedTuple
 
 import tomlkit
 
@@ -15,10 +15,11 @@ from tablesight.errors import BadInputError, TablesightError
 from tablesight.files import decode_text
 from tablesight.rules.board import RefusedError
 from tablesight.service.editor.draft import Draft
-from tablesight.service.editor.shelf import Shelf, read_text, write
+from tablesight.service.editor.shelf import Shelf, delete, read_text, write
 from tablesight.service.live.moment import no_table
 from tablesight.service.live.referee import Referee
 from tablesight.service.tablefile import TableFile, parse_table
+from tablesight.service.tablefile.reading import lens_path
 from tablesight.service.tablefile.sections import FORMAT
 
 _UNDOS = 100
@@ -40,13 +41,18 @@ class Manuscript:
         return checked(self.text)
 
 
+class _Edit(NamedTuple):
+    before: Manuscript
+    after: Manuscript
+
+
 class Workbench:
     """It writes only inside the data folder. Any thread may call it."""
 
     def __init__(self, referee: Referee) -> None:
         self._referee = referee
         self.tables = Shelf(referee.store.path.parent / "tables")
-        self._earlier: deque[Manuscript] = deque(maxlen=_UNDOS)
+        self._edits: deque[_Edit] = deque(maxlen=_UNDOS)
         self._writing = threading.RLock()
 
     def current(self) -> Manuscript | None:
@@ -62,7 +68,9 @@ class Workbench:
         return current
 
     def can_undo(self) -> bool:
-        return bool(self._earlier) and self._earlier[-1].path == self._referee.table_path
+        """Not once the file has been changed outside Tablesight, since that change would be lost."""
+        with self._writing:
+            return bool(self._edits) and self._edits[-1].after == self.current()
 
     def create(self, name: str, rules: str, table: dict[str, Any]) -> None:
         draft = Draft(_PREAMBLE)
@@ -93,7 +101,7 @@ class Workbench:
             raise no_table()
         text = read_text(path) if path and path.is_file() else tomlkit.dumps(file.document)
         if lens := _lens_of(checked(text)):
-            kept = self._keep_lens_file(path.parent / lens.strip().replace("\\", "/")) if path else None
+            kept = self._keep_lens_file(lens_path(path.parent, lens)) if path else None
             text = _with_lens(text, kept)
         self._begin(play.name, text)
 
@@ -104,14 +112,15 @@ class Workbench:
                 raise RefusedError("The table has been changed elsewhere. Look at it again, and repeat that.")
             if (text := rewrite(before)) != before.text:
                 self._save(before.path, text, before.text)
-                self._earlier.append(before)
+                self._edits.append(_Edit(before, Manuscript(before.path, text)))
 
     def undo(self) -> None:
         with self._writing:
             if not self.can_undo():
                 raise RefusedError("There is no edit to undo.")
-            self._save(self._earlier[-1].path, self._earlier[-1].text, self.editing().text)
-            self._earlier.pop()
+            before, after = self._edits[-1]
+            self._save(before.path, before.text, after.text)
+            self._edits.pop()
 
     def use_lens_file(self, data: bytes, name: str) -> None:
         with self._writing:
@@ -131,7 +140,7 @@ class Workbench:
         try:
             read_lens_file(path)
         except BadInputError as error:
-            path.unlink()
+            delete(path)
             raise BadInputError(str(error).replace(str(path), name)) from None
         return path.name
 
@@ -148,7 +157,7 @@ class Workbench:
             self._referee.open_file(path, remember=True)
         except TablesightError:
             if old is None:
-                path.unlink()
+                delete(path)
             else:
                 write(path, old.encode())
             raise
