@@ -1,12 +1,12 @@
 """A measurement as JSON: the verdicts, what to check, and outlines in the picture's pixels."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 import shapely
 
 from tablesight.calibration.tapped import Tapped
 from tablesight.calibration.tapped_priors import likely_lens
+from tablesight.rules.words import figure, lengths_in, measured
 from tablesight.service.answers import Json, rounded
 from tablesight.service.quick.album import Still
 from tablesight.service.quick.measuring import WRONG_SIZE, Measurement
@@ -17,7 +17,6 @@ from tablesight.tabletop.shapes import Point
 from tablesight.tabletop.sight import Sight
 from tablesight.vision.vantage import BASE_THICKNESS, Vantage
 
-_PER_INCH = {"in": 1.0, "cm": 2.54}
 _ENOUGH_EDGES = 3  # a line through the picture's middle stays straight in any lens
 _STEPS = 16  # along a straight line, which the lens may bend
 _TROUBLES = {
@@ -28,16 +27,16 @@ _UNKNOWN_LENS = "Unknown lens. If the real edges bow away from the lines, tap th
 
 
 def reply(still: Still, question: Question, found: Measurement) -> Json:
-    vantage, unit = found.vantage, question.unit
-    given = question.rectangle
-    return {
-        "rectangle": _rectangle(vantage, found.tapped, given, unit) if found.tapped and given else None,
-        "models": [_prism(vantage, model, model.place.z + BASE_THICKNESS) for model in found.models],
-        "obstacles": [_prism(vantage, obstacle, obstacle.top) for obstacle in found.obstacles],
-        "gap": _gap(found, found.gap, question) if found.gap else None,
-        "sight": _sight(vantage, found.sight) if found.sight else None,
-        "warnings": list(_warnings(still, given, found.tapped)),
-    }
+    vantage, given = found.vantage, question.rectangle
+    with lengths_in(question.unit):
+        return {
+            "rectangle": _rectangle(vantage, found.tapped, given) if found.tapped and given else None,
+            "models": [_prism(vantage, model, model.place.z + BASE_THICKNESS) for model in found.models],
+            "obstacles": [_prism(vantage, obstacle, obstacle.top) for obstacle in found.obstacles],
+            "gap": _gap(found, found.gap, question.range) if found.gap else None,
+            "sight": _sight(vantage, found.sight) if found.sight else None,
+            "warnings": list(_warnings(still, given, found.tapped)),
+        }
 
 
 def _pixels(vantage: Vantage, points: Sequence[Point], z: float) -> list[list[float]]:
@@ -49,13 +48,13 @@ def _line(vantage: Vantage, start: Point, end: Point, z: float) -> list[list[flo
     return _pixels(vantage, [(x + i * dx, y + i * dy) for i in range(_STEPS + 1)], z)
 
 
-def _rectangle(vantage: Vantage, tapped: Tapped, given: Reference, unit: str) -> Json:
+def _rectangle(vantage: Vantage, tapped: Tapped, given: Reference) -> Json:
     x, y = tapped.fit.size
     corners = [(0, 0), (x, 0), (x, y), (0, y)]
     typed = sorted((given.length, given.width), reverse=tapped.long_first)
     sides = [
         {
-            "text": f"{round(typed[i % 2] * _PER_INCH[unit], 2):g} {unit}",
+            "text": figure(typed[i % 2]),
             "line": _line(vantage, corners[i], corners[(i + 1) % 4], given.thickness),
         }
         for i in range(4)
@@ -77,15 +76,12 @@ def _prism(vantage: Vantage, standing: Standing, top: float) -> Json:
     }
 
 
-def _gap(found: Measurement, gap: Gap, question: Question) -> Json:
-    scale, limit = _PER_INCH[question.unit], question.range
+def _gap(found: Measurement, gap: Gap, limit: float | None) -> Json:
     ends = zip((gap.start, gap.end), found.models, strict=True)
-    # Rounded up, so that the bound which is shown is never the tighter one.
-    bound = math.ceil(gap.error * scale * 100) / 100
     return {
         "distance": rounded(gap.distance),
         "error": rounded(gap.error),
-        "text": f"{gap.distance * scale:.2f} ± {bound:.2f} {question.unit}",
+        "text": measured(gap.distance, gap.error),
         "range": None if limit is None else within(gap.distance, gap.error, limit),
         "line": [
             p for end, model in ends for p in _pixels(found.vantage, [end], model.place.z + BASE_THICKNESS)
