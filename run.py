@@ -9,6 +9,7 @@ python run.py lint     runs ruff, mypy and import-linter
 import hashlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import venv
@@ -19,6 +20,7 @@ HOME = ROOT / ".venv"
 SCRIPTS = HOME / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = SCRIPTS / ("python.exe" if os.name == "nt" else "python")
 OLDEST = (3, 11)
+INTERRUPTED = 130
 
 
 def call(*command: object, failure: str = "") -> None:
@@ -61,6 +63,14 @@ def lint() -> None:
     call(SCRIPTS / "lint-imports")
 
 
+def run(arguments: list[str]) -> None:
+    # With -P, a player's own random.py or json.py in this folder is never imported.
+    with subprocess.Popen([PYTHON, "-P", "-m", "tablesight", *arguments]) as program:
+        # It gets the same Ctrl+C, and stops in its own time.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+    sys.exit(program.returncode)
+
+
 def main(arguments: list[str]) -> None:
     if sys.version_info[:2] < OLDEST:
         sys.exit("Tablesight needs Python 3.11 or later. Get it from python.org, and try again.")
@@ -70,14 +80,11 @@ def main(arguments: list[str]) -> None:
         lint()
     else:
         set_up()
-        with subprocess.Popen([PYTHON, "-m", "tablesight", *arguments]) as program:
-            try:
-                program.wait()
-            except KeyboardInterrupt:
-                # It has had the same Ctrl-C, and is saving and stopping.
-                program.wait()
-        sys.exit(program.returncode)
+        run(arguments)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    try:
+        main(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
