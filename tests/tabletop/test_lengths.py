@@ -25,6 +25,9 @@ SPELLINGS = {
     ],
     1: ["25.4mm", "25,4 MM", "2.54\u00a0cm", "0,0254 m", "25.400 mm", "\uff11 inch", "1 Zoll"],
     1.5: ["1 1/2 in", "1-1/2", "1\u00bd", '1 \u00bd"', "3/2", "1,5", "1.500", "1,5000"],
+    2.5: ["\u0662\u066b\u0665", "\u0968.\u096b", "\u200f2.5\u200b", "\ufeff2\u00b9\u2044\u2082"],
+    18: ["1 1/2 ft", "1,5'", "1'6\"", "1' - 6\"", "1\u20196\u201d"],
+    1000.5: ["1.000,5", "1,000.5", "1\u202f000,5", "\u0661.\u0660\u0660\u0660,\u0665"],
     0.125: ["1/8", "\u215b in", ".125", "0,125"],
     54.5: ["4 ft 6.5 in", "4'6 1/2\"", "4' 6,5"],
     -1.5: ["-1 1/2", "\u22121.5", "\u2013 1,5"],
@@ -48,6 +51,9 @@ def test_every_spelling(inches, typed):
         (10**400, "too long"),
         ("1,234", "ambiguous.*1.2340 or 1234"),
         ("1.200 mm", "ambiguous"),
+        ("\u0661,\u0660\u0660\u0660", "ambiguous"),
+        ("11/2 in", "ambiguous.*1 1/2 or 5.5"),
+        ("1'200", "not a length"),
         ("3 furlongs", "unknown unit 'furlongs'"),
         *(
             (typed, "not a length")
@@ -60,6 +66,11 @@ def test_every_spelling(inches, typed):
 def test_refused_by_name(typed, why):
     with pytest.raises(BadInputError, match=why):
         parse_length(typed)
+
+
+@pytest.mark.parametrize(("typed", "inches"), [("2,54", 1), ("254.", 100), ("2 in", 2), ("1'6", 18), (2, 2)])
+def test_text_with_no_unit_can_be_in_centimetres(typed, inches):
+    assert parse_length(typed, bare="cm") == pytest.approx(inches)
 
 
 def test_the_types_differ_in_sign():

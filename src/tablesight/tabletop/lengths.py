@@ -3,13 +3,13 @@
 import math
 import re
 import reprlib
-import unicodedata
 from typing import Annotated
 
 from pydantic import AfterValidator, BeforeValidator, WithJsonSchema
 
 from tablesight.errors import BadInputError
 from tablesight.tabletop.pieces import SAME
+from tablesight.tabletop.typed import plain
 
 LONGEST = 100_000
 """Inches. Far beyond any table, and small enough that a millionth of an inch still counts."""
@@ -21,33 +21,29 @@ _SPELLINGS = {
     1 / 2.54: ("cm", "centimetre", "centimetres", "centimeter", "centimeters"),
     1 / 0.0254: ("m", "metre", "metres", "meter", "meters"),
 }
-_INCHES_IN = {"": 1.0} | {unit: inches for inches, units in _SPELLINGS.items() for unit in units}
-_PLAIN = str.maketrans(
-    dict.fromkeys("\u201c\u201d\u201e\u2033", '"')
-    | dict.fromkeys("\u2018\u2019\u2032\u00b4`", "'")
-    | dict.fromkeys("\u2212\u2013\u2010\u2011", "-")
-    | {"\u2044": "/"}
-)
-_RUNS_ON = re.compile("[\u00bc-\u00be\u2150-\u215e]|[\u00b2\u00b3\u00b9\u2070-\u2079]+")
+_INCHES_IN = {unit: inches for inches, units in _SPELLINGS.items() for unit in units}
 _AMOUNT = re.compile(r"(?P<number>[\d.,](?:[\d.,/ -]*[\d.])?(?:e[+-]?\d+)?) ?(?P<unit>[a-z]*|['\"])\.?")
-_FEET_AND_INCHES = re.compile(r"(\d+) ?(?:'|ft\.?|feet|foot)[ -]?(\d.*)")
+_FEET_AND_INCHES = re.compile(r"(\d+) ?(?:'|ft\.?|feet|foot) ?-? ?(\d.*)")
 _FRACTION = re.compile(r"(?:(\d+)[ -])?(\d+) ?/ ?(\d+)")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?P<mark>[., ])\d{3}(?:(?P=mark)\d{3})*(?:(?!(?P=mark))[.,]\d+)?")
 
 
-def parse_length(value: object) -> float:
-    """A number of inches, or text such as "20 mm", "2,5 cm", "1 1/2 in" or "4 ft 6 in"."""
+def parse_length(value: object, bare: str = "in") -> float:
+    """A number of inches, or text such as "20 mm", "2,5 cm", "1 1/2 in" or "4 ft 6 in".
+
+    `bare` is the unit of text that names none.
+    """
     try:
-        return _inches(value)
+        return _inches(value, bare)
     except ValueError as error:
         raise BadInputError(str(error)) from None
 
 
-def _inches(value: object) -> float:
+def _inches(value: object, bare: str = "in") -> float:
     if isinstance(value, bool):
         raise _not_a_length(str(value).lower())
     if isinstance(value, str):
-        value = _typed(value)
+        value = _typed(value, bare)
     if not isinstance(value, int | float):
         raise _not_a_length(reprlib.repr(value))
     if isinstance(value, float) and not math.isfinite(value):
@@ -63,13 +59,10 @@ def _not_a_length(shown: str) -> ValueError:
     )
 
 
-def _typed(typed: str) -> float:
+def _typed(typed: str, bare: str) -> float:
     if len(typed) > 60:
         raise _not_a_length(reprlib.repr(typed))
-    # Unspaced, Unicode's normal form would turn one and a half into 11/2, and two squared into 22.
-    text = _RUNS_ON.sub(r" \g<0>", typed).translate(_PLAIN)
-    text = unicodedata.normalize("NFKC", text).translate(_PLAIN).replace("''", '"')
-    text = " ".join(text.lower().split())
+    text = plain(typed).replace("''", '"')
     sign = -1 if text.startswith("-") else 1
     text = text[1:].lstrip() if text.startswith(("-", "+")) else text
     if text in ("nan", "inf", "infinity"):
@@ -80,19 +73,19 @@ def _typed(typed: str) -> float:
     amount = _AMOUNT.fullmatch(text)
     if amount is None:
         raise _not_a_length(repr(typed))
-    unit = amount["unit"]
+    unit = amount["unit"] or ("in" if both else bare)
     if unit not in _INCHES_IN:
         raise ValueError(f"{typed!r} has the unknown unit {unit!r}. Use in, ft, mm, cm or m.")
     number = _number(amount["number"], unit)
-    if number is None or (both and _INCHES_IN[unit] != 1):
+    # After feet come only the odd inches: 1'200 is the Swiss way to write 1200.
+    if number is None or (both and (_INCHES_IN[unit] != 1 or number >= 12)):
         raise _not_a_length(repr(typed))
     return sign * (12 * feet + number * _INCHES_IN[unit])
 
 
 def _number(text: str, unit: str) -> float | None:
     if fraction := _FRACTION.fullmatch(text):
-        whole, above, below = (int(part or 0) for part in fraction.groups())
-        return whole + above / below if below and (above < below or not whole) else None
+        return _fraction(text, *(int(part or 0) for part in fraction.groups()))
     if grouped := _THOUSANDS.fullmatch(text):
         mark = grouped["mark"]
         if mark == " " or not re.fullmatch(r"\d+[.,]\d{3}", text):
@@ -107,6 +100,19 @@ def _number(text: str, unit: str) -> float | None:
         return float(text.replace(",", "."))
     except ValueError:
         return None
+
+
+def _fraction(text: str, whole: int, above: int, below: int) -> float | None:
+    if above < below:
+        return whole + above / below
+    if whole or not below:
+        return None
+    # Text copied from a rule book often loses the space in 1 1/2.
+    for digits in range(1, len(str(above))):
+        whole, rest = divmod(above, 10**digits)
+        if 0 < rest < below:
+            raise ValueError(f"{text!r} is ambiguous. Write {whole} {rest}/{below} or {above / below:g}.")
+    return above / below
 
 
 def _positive(inches: float) -> float:

@@ -19,6 +19,7 @@ from tablesight.rules.measure.formula import LARGEST, MOST_DICE, parse_formula
         ("3+d6-d3+1d6\N{MINUS SIGN}1", "2d6-d3+2"),
         ("2d6\N{LESS-THAN OR EQUAL TO}8", "2d6 <= 8"),
         ("100d10", "100d10"),
+        ("\u0662d\u0666\N{NON-BREAKING HYPHEN}1", "2d6-1"),
     ],
 )
 def test_rolls_are_read_as_players_write_them(typed, written):
@@ -32,6 +33,7 @@ def test_rolls_are_read_as_players_write_them(typed, written):
         ("7", "not a roll"),
         ("10d64+", "not a roll"),
         ("2d6 3", "not a roll"),
+        ("2d6\N{SUPERSCRIPT TWO}", "not a roll"),
         ("0d6", "one die or more"),
         ("d1", "two sides or more"),
         ("101d6", "the most is 100"),

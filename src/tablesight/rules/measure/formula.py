@@ -1,7 +1,6 @@
 """Dice as players write them, such as `2d6+3`, `10d6 4+` or `2d6 <= 8`, with their exact odds."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -10,18 +9,17 @@ from typing import Literal
 
 from tablesight.errors import BadInputError
 from tablesight.rules.dice import Die
+from tablesight.tabletop.typed import plain
 
 MOST_LETTERS = 60
 MOST_DICE = 100
 LARGEST = 1000
 """For any one number, and for the highest total that the dice can show, which keeps the odds quick."""
 
-_PLAIN = str.maketrans({"\u2212": "-", "\u2013": "-", "\u2265": ">=", "\u2264": "<="})
 _TERM = r"(?:\d*d\d+|\d+)"
 _FORMULA = re.compile(
     rf"(?P<terms>{_TERM}(?: ?[+-] ?{_TERM})*)"
-    r"(?:,? (?:counting |on )?(?P<counting>\d+) ?\+| ?(?P<way>>=|<=) ?(?P<goal>\d+))?",
-    re.ASCII,
+    r"(?:,? (?:counting |on )?(?P<counting>\d+) ?\+| ?(?P<way>>=|<=) ?(?P<goal>\d+))?"
 )
 _SIGNED = re.compile(r"([+-]?)(\d*d)?(\d+)")
 
@@ -85,7 +83,7 @@ class Formula:
 def parse_formula(typed: str) -> Formula:
     if len(typed) > MOST_LETTERS:
         raise BadInputError(f"That is too long for a roll. Keep it to {MOST_LETTERS} characters.")
-    text = " ".join(unicodedata.normalize("NFKC", typed).translate(_PLAIN).lower().split())
+    text = plain(typed)
     found = _FORMULA.fullmatch(text)
     if found is None or "d" not in found["terms"]:
         raise BadInputError(f'"{text}" is not a roll. Write one like 2d6+3, 10d6 4+ or 2d6 <= 8.')

@@ -1,7 +1,6 @@
 """Range rings that stay on the map and follow their piece, as for an aura or a threat."""
 
 import shapely
-from pydantic import Field
 
 from tablesight.errors import BadInputError
 from tablesight.rules.action import Action
@@ -29,7 +28,7 @@ class Ring(Action):
     type = "ring"
 
     piece: str
-    reach: float | str | None = Field(default=None)
+    reach: float | str | None = None
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         name = _rings(board.standing(self.piece).piece.id)
@@ -37,8 +36,7 @@ class Ring(Action):
             return Outcome("ring", {name: None})
         if is_blind(board):
             raise RefusedError(UNDECLARED)
-        bare = isinstance(self.reach, str) and self.reach.strip()[-1:].isnumeric()
-        reach = parse_length(f"{self.reach} {board.table.units}" if bare else self.reach)
+        reach = parse_length(self.reach, bare=board.table.units)
         if reach < SAME:
             raise BadInputError("A ring needs some reach. Type a length above 0.")
         return Outcome("ring", {name: list(dict.fromkeys([*board.facts.get(name, ()), reach]))[-_MOST:]})
@@ -55,9 +53,10 @@ def ring_offers(board: Board, piece: Piece, group: str) -> list[Offer]:
 
 
 def ring_overlays(board: Board) -> list[Overlay]:
+    if is_blind(board):
+        return []
     return [
         Area("range", shapely.Polygon(ring(standing, reach)), figure(reach))
         for id_, standing in board.standings.items()
         for reach in board.facts.get(_rings(id_), ())
-        if not is_blind(board)
     ]
