@@ -171,10 +171,13 @@ def brute_force(mover, closed, turn_cost):
         return cost, there, heading if turn_cost else 0
 
     onward = {node: seen_from(node) for node in nodes}
-    best, queue = {}, [(0, nodes[0], mover.place.facing)]
+    best, soonest, queue = {}, {}, [(0, nodes[0], mover.place.facing)]
     while queue:
         cost, here, facing = heapq.heappop(queue)
-        if (here, facing) not in best:
+        first_cost, first_facing = soonest.setdefault(here, (cost, facing))
+        # It is no use to arrive dearer than the first to arrive could turn to face this way.
+        pivoted = first_cost + turn_cost * abs(turn_between(first_facing, facing)) / 90
+        if (here, facing) not in best and cost <= pivoted:
             best[here, facing] = cost
             for there in onward[here]:
                 heapq.heappush(queue, step(cost, here, facing, there))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import shapely
 
+from tablesight.tabletop.corridor import Corridor
 from tablesight.tabletop.plan_sight import plan_sight
 from tablesight.tabletop.shapes import Shape
 from tablesight.tabletop.sight import sight
@@ -163,21 +164,21 @@ def brute_force(viewer, target, others, flat):
         points = eye + rays[:, None] * steps
         reach = steps[shapely.contains_xy(target.outline, points.real, points.imag).argmax(axis=1)]
         heights = target.place.z + target.piece.height * (np.arange(16) + 0.5) / 16
-        z = viewer.top + (heights[:, None, None] - viewer.top) * steps / reach[:, None]
         anything, solid = np.zeros((2, 16, 48), bool)
         for other in others:
-            hit = shapely.contains_xy(other.outline, points.real, points.imag) & (steps < reach[:, None])
-            blocks = other.piece.blocks
-            if not flat:
-                hit = hit & (z > other.place.z) & (z < other.top)
-            elif other.piece.kind == "terrain" and (
-                other.holds(viewer.place.xy) or other.holds(target.place.xy)
+            if (
+                flat
+                and other.piece.kind == "terrain"
+                and any(other.holds(u.place.xy) for u in (viewer, target))
             ):
                 continue
-            else:
-                blocks = blocks and other.top > min(viewer.top, target.top)
-            anything |= hit.any(axis=-1)
-            solid |= hit.any(axis=-1) & blocks
+            inside = shapely.contains_xy(other.outline, points.real, points.imag) & (steps < reach[:, None])
+            ray, step = np.nonzero(inside)
+            z = viewer.top + (heights[:, None] - viewer.top) * steps[step] / reach[ray]
+            level, hit = np.nonzero(flat | ((z > other.place.z) & (z < other.top)))
+            anything[level, ray[hit]] = True
+            if other.piece.blocks and (not flat or other.top > min(viewer.top, target.top)):
+                solid[level, ray[hit]] = True
         shares.append((anything.mean(), solid.mean()))
     return np.array(shares)
 
@@ -201,6 +202,24 @@ def test_sight_agrees_with_brute_force(look):
                 assert found.hidden > 0.85
             assert not found.close
     assert verdicts == {"clear", "cover", "blocked"}
+
+
+@both
+def test_settling_a_line_by_one_piece_changes_no_answer(look, monkeypatch):
+    tables = []
+    for seed in range(3):
+        army, ground = random_table(np.random.default_rng(seed), 12, 12, (50, 10))
+        tables.append([seen_by_camera(piece, 0.03) for piece in army + ground])
+
+    def answers():
+        found = [look(seen[0], target, seen) for seen in tables for target in seen[1:12]]
+        return [
+            (each.verdict, each.close, each.in_the_way, np.round(each.line, 6).tolist()) for each in found
+        ]
+
+    quick = answers()
+    monkeypatch.setattr(Corridor, "_across", lambda *_: None)
+    assert quick == answers()
 
 
 def test_the_line_drawn_is_open_unless_sight_is_blocked():

@@ -40,6 +40,8 @@ class Sight:
     """From the best eye to a point that it sees, or to one that it can't if sight is blocked."""
     close: bool
     """The verdict could change within the places' errors."""
+    seen_close: bool = False
+    """Even whether the target is seen at all could change."""
 
 
 def stands_in(unit: Standing, other: Standing, margin: float) -> bool:
@@ -102,24 +104,28 @@ class Looking:
             return Sight("clear", 0.0, (), line, close)
         view = self._view(0)
         may_touch = contact is not None and contact.distance <= contact.error
-        close = (may_touch and view.verdict != "clear") or self._could_change(view)
-        return Sight(view.verdict, view.hidden, self._in_the_way(view), self._line(view), close)
+        doubtful = any(margin for _, margin, _ in self._near)
+        worst = self._worst(view) if doubtful else view.verdict
+        close = (
+            worst != view.verdict
+            or (may_touch and view.verdict != "clear")
+            or (doubtful and self._could_improve(view))
+        )
+        in_the_way, line = self._in_the_way(view), self._line(view)
+        return Sight(view.verdict, view.hidden, in_the_way, line, close, close and worst == "blocked")
 
     def _contact(self) -> Gap | None:
         room = sum(s.piece.shape.reach + 2 * s.place.error for s in (self._viewer, self._target))
         return gap(self._viewer, self._target) if self._corridor.length <= room + SAME else None
 
-    def _could_change(self, view: _View) -> bool:
-        return any(margin for _, margin, _ in self._near) and (
-            self._could_worsen(view) or self._could_improve(view)
-        )
-
-    def _could_worsen(self, view: _View) -> bool:
-        if view.verdict == "blocked":
-            return False
+    def _worst(self, view: _View) -> Verdict:
+        """The verdict with the errors against the viewer."""
+        worst: Verdict = "blocked"
         # The eye that decided nearly always shows by itself that things can't be worse.
-        tries = (np.array([view.eye]), None)
-        return all(_RANK[self._view(1, eyes).verdict] > _RANK[view.verdict] for eyes in tries)
+        for eyes in (np.array([view.eye]), None):
+            if _RANK[worst] > _RANK[view.verdict]:
+                worst = min(worst, self._view(1, eyes).verdict, key=_RANK.__getitem__)
+        return max(worst, view.verdict, key=_RANK.__getitem__)
 
     def _could_improve(self, view: _View) -> bool:
         if view.verdict == "clear":

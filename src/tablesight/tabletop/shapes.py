@@ -54,7 +54,7 @@ class Shape:
 
     @cached_property
     def narrower_side(self) -> float:
-        return min(max(values) - min(values) for values in zip(*self.core, strict=True)) + 2 * self.radius
+        return float(np.ptp(self.core, axis=0).min()) + 2 * self.radius
 
     @property
     def is_fine(self) -> bool:

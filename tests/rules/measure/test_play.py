@@ -78,6 +78,10 @@ def test_a_weapon_rolls_its_own_dice_with_their_odds():
     assert playing.offer("Other dice").asks[0].default == "2d6 5+"
 
 
+def test_an_attack_that_names_no_dice_rolls_its_weapons():
+    assert "2 successes" in duel().act({"type": "attack", "unit": "u1", "target": "u2"}, [5, 2, 6]).text
+
+
 def test_dice_in_hand_show_their_odds_before_they_are_rolled():
     playing = duel()
     playing.act(playing.offer("Other dice"), formula="10d6 4+")
@@ -112,9 +116,16 @@ def test_a_note_is_logged_or_pinned_to_a_piece():
     assert badges(playing, "u1") == []
 
 
-def test_a_ring_is_typed_in_the_tables_unit_and_follows_its_piece():
+def test_a_long_note_with_no_spaces_still_shows_its_beginning():
+    playing = duel()
+    playing.act({"type": "note", "piece": "u1", "text": "Deckungsfeuerbereitschaft"})
+    assert badges(playing, "u1") == ["Deckungsfeuerbe…"]
+
+
+@pytest.mark.parametrize("typed", ["25,4", "25.4\u200b", "10 in"])
+def test_a_ring_is_typed_in_the_tables_unit_and_follows_its_piece(typed):
     playing = duel(table={"units": "cm"})
-    playing.act(playing.offer("Add a range ring", "u1"), reach="25,4")
+    playing.act(playing.offer("Add a range ring", "u1"), reach=typed)
     playing.move("u1", 12, 10)
     with lengths_in("cm"):
         [ring] = playing.rules.overlays(playing.board)
@@ -171,6 +182,12 @@ def test_coherency_can_be_too_close_to_call_and_counts_height_in_3d():
     assert badges(playing, "u2") == ["Coherency?"]
     playing = begin(first, model("B", "Red", 12, 10, squad="Boys", z=4), table={"distance": "3d"})
     assert badges(playing, "u2") == ["Out of coherency"]
+
+
+def test_nobody_is_surely_cut_off_while_the_largest_group_is_in_doubt():
+    xs = {10: 0, 12: 0, 15: 0.1, 17: 0, 30: 0, 32: 0, 34: 0}
+    playing = begin(*(model(f"M{x}", "Red", x, 10, squad="Boys", at_error=error) for x, error in xs.items()))
+    assert badges(playing, "u1") == badges(playing, "u7") == ["Coherency?"]
 
 
 def test_who_can_see_and_reach_a_squad():

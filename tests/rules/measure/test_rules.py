@@ -47,6 +47,17 @@ def test_a_crack_that_may_be_open_is_too_close_to_call():
     assert (target.aim.sight, target.aim.sight_close, target.legal) == ("blocked", True, None)
 
 
+def test_a_clear_view_that_may_be_blocked_is_too_close_to_call():
+    # Its centre is just inside the ruin's back wall. Just outside, the ruin would hide everything.
+    target = target_at(20, terrain("Ruin", [11.98, 10], (4, 4), 6, floors=[0], at_error=0.05))
+    assert (target.aim.sight, target.aim.sight_close, target.legal) == ("clear", True, None)
+
+
+def test_doubt_between_cover_and_a_clear_view_forbids_nothing():
+    target = target_at(20, terrain("Wood", [12.02, 10], (4, 4), 6, blocks=False, at_error=0.05))
+    assert (target.aim.sight, target.aim.sight_close, target.legal) == ("cover", True, True)
+
+
 def test_terrain_that_is_not_found_puts_every_sight_line_in_doubt():
     target = target_at(20, terrain("Ruin", tag=200))
     assert (target.aim.sight_close, target.legal) == (True, None)

@@ -73,5 +73,9 @@ def keys_of(unit: Piece) -> UnitKeys:
     return UnitKeys.model_validate(unit.keys)
 
 
+def dice_of(unit: Piece, weapon: str) -> str | None:
+    return next((each.dice for each in keys_of(unit).weapons if each.name == weapon), None)
+
+
 def game_of(table: Table) -> GameKeys:
     return GameKeys.model_validate(table.keys)

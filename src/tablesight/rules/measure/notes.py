@@ -11,6 +11,8 @@ from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.tabletop.pieces import Piece
 
+_BADGE_LETTERS = 16
+
 
 def _pinned(piece: str) -> str:
     return f"note/{piece}"
@@ -18,6 +20,11 @@ def _pinned(piece: str) -> str:
 
 def note_on(board: Board, piece: Piece) -> str | None:
     return board.facts.get(_pinned(piece.id))
+
+
+def note_badge(board: Board, piece: Piece) -> str | None:
+    note = note_on(board, piece)
+    return f"{note[: _BADGE_LETTERS - 1].rstrip()}…" if note and len(note) > _BADGE_LETTERS else note
 
 
 class Note(Action):

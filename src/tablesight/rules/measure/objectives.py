@@ -1,10 +1,10 @@
 """Objective markers: who is within reach of each, and who holds it."""
 
+import itertools
 from collections import Counter
 from dataclasses import dataclass, replace
 
 import shapely
-from pydantic import Field
 
 from tablesight.errors import BadInputError
 from tablesight.rules import facts
@@ -24,7 +24,7 @@ from tablesight.tabletop.places import Doubt, Place
 from tablesight.tabletop.shapes import Shape
 from tablesight.tabletop.table import MM
 
-MARKER = {"diameter": 40 * MM, "height": 0.02}
+_MARKER_DIAMETER, _MARKER_HEIGHT = 40 * MM, 0.02
 # A finger on a map is no more exact than this.
 _TAPPED = 0.1
 
@@ -82,18 +82,18 @@ class AddObjective(Action):
     type = "objective"
 
     at: tuple[Length, Length]
-    slop: Span = Field(default=_TAPPED)
+    slop: Span = _TAPPED
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         place = Place(*self.at, floors_at(self.at, board.terrain)[0], doubt=Doubt(self.slop))
         if not board.table.holds(place):
             raise BadInputError("That spot is off the table. Tap one on it.")
         taken = {piece.name for piece in board.table.pieces}
-        name = next(each for n in range(1, len(taken) + 2) if (each := f"Objective {n}") not in taken)
+        name = next(each for n in itertools.count(1) if (each := f"Objective {n}") not in taken)
         [id_] = board.new_ids(1)
-        shape = Shape.circle(MARKER["diameter"])
+        shape = Shape.circle(_MARKER_DIAMETER)
         marker = Piece(
-            id_, name, "terrain", shape, MARKER["height"], passable=True, blocks=False, floors=(0.0,)
+            id_, name, "terrain", shape, _MARKER_HEIGHT, passable=True, blocks=False, floors=(0.0,)
         )
         effects = {
             facts.made(id_): facts.store_piece(replace(marker, keys={"objective": True})),
@@ -103,7 +103,7 @@ class AddObjective(Action):
 
 
 def objective_offer(group: str) -> Offer:
-    ask = Ask("at", "Tap where the objective is", "point", diameter=MARKER["diameter"])
+    ask = Ask("at", "Tap where the objective is", "point", diameter=_MARKER_DIAMETER)
     return AddObjective.asking("Add an objective", ask, group=group)
 
 

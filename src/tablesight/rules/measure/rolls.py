@@ -1,6 +1,7 @@
 """Dice that are rolled and logged, with their odds. What they mean is the players' business."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -13,6 +14,7 @@ from tablesight.rules.attacking import Attack
 from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup
 from tablesight.rules.measure.formula import Formula, parse_formula
+from tablesight.rules.measure.keys import dice_of
 from tablesight.rules.measure.turns import acted, side_to_go
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
@@ -43,11 +45,14 @@ class Roll(Action):
 
 
 class RollToAttack(Attack):
-    formula: str = Field(default="d6", max_length=200)
+    """With no `formula`, it rolls the weapon's own dice, or else a d6."""
+
+    formula: str | None = Field(default=None, max_length=200)
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
-        target, formula = self.allowed(board, rules), parse_formula(self.formula)
+        target = self.allowed(board, rules)
         aim = target.aim
+        formula = parse_formula(self.formula or dice_of(aim.unit, aim.weapon.name) or "d6")
         said, effects, details = _rolled(board, formula, cup, aim.unit.side)
         weapon = f" with {aim.weapon.name}" if aim.unit.keys.get("weapons") else ""
         text = (
@@ -57,9 +62,7 @@ class RollToAttack(Attack):
         # A move after an attack, such as a charge, is a new one.
         effects |= {facts.move_of(self.unit): None, acted(self.unit): True}
         outcome = self.outcome(target, text, effects, None)
-        return Outcome(
-            "attack", outcome.effects, outcome.text, outcome.pieces, {**outcome.details, **details}
-        )
+        return replace(outcome, details={**outcome.details, **details})
 
 
 class TakeDice(Action):
@@ -87,7 +90,7 @@ def dice_prompts(board: Board) -> list[Prompt]:
     counted = formula.test == "counting"
     odds = f"{round(float(formula.average), 2):g} {'successes ' * counted}on average"
     if formula.chance is not None:
-        odds += f", and {percent(formula.chance)} {'for at least one' if counted else 'to pass'}"
+        odds += f", and {_percent(formula.chance)} {'for at least one' if counted else 'to pass'}"
     offers = [_offer(str(formula)), TakeDice().offer("Put the dice down")]
     return [Prompt("dice", f"{formula}: {odds}.", None, offers)]
 
@@ -100,13 +103,13 @@ def odds_sheets(board: Board) -> list[Sheet]:
     formula = parse_formula(typed)
     odds, average = formula.odds, formula.average
     results = sorted(sorted(odds, key=lambda result: abs(result - average))[:_MOST_ROWS])
-    rows = [[str(result), percent(odds[result]), percent(formula.at_least(result))] for result in results]
+    rows = [[str(result), _percent(odds[result]), _percent(formula.at_least(result))] for result in results]
     what = "Successes" if formula.test == "counting" else "Total"
     return [Sheet(f"Odds of {formula}", [what, "Exactly", "Or more"], rows)]
 
 
-def percent(chance: Fraction) -> str:
-    """It never rounds to a certainty."""
+def _percent(chance: Fraction) -> str:
+    """To a tenth, which large pools need. It never rounds to a certainty."""
     if 0 < chance < 0.001:
         return "<0.1%"
     return ">99.9%" if 0.999 < chance < 1 else f"{round(float(chance) * 100, 1):g}%"
@@ -137,12 +140,12 @@ def _rolled(
         said = f"{faces} ({result} in all)"
     else:
         said = faces
-    working = f"{formula}: {percent(formula.at_least(result))} to get {result} or more"
+    working = f"{formula}: {_percent(formula.at_least(result))} to get {result} or more"
     if formula.test != "counting" and formula.chance is not None:
         said += f", a {'pass' if formula.passes(result) else 'fail'}"
         luck, working = (
             [(formula.chance, formula.passes(result))],
-            f"{formula}: {percent(formula.chance)} to pass",
+            f"{formula}: {_percent(formula.chance)} to pass",
         )
     details: dict[str, Any] = {"sum": working}
     if side and luck:

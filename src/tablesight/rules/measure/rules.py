@@ -1,6 +1,5 @@
 """The `measure` rules: what most games have in common, with the meaning left to the players."""
 
-import textwrap
 from collections.abc import Sequence
 
 from tablesight.rules.aiming import Target, Weapon
@@ -23,11 +22,10 @@ from tablesight.rules.measure.keys import GameKeys, TerrainKeys, UnitKeys, keys_
 from tablesight.rules.measure.presets import PRESETS
 from tablesight.rules.movement import Movement, OpenMovement
 from tablesight.rules.ruleset import RuleSet
-from tablesight.rules.words import figure
+from tablesight.rules.words import counted, figure
 from tablesight.tabletop.pieces import Piece, Standing
 
 _GAME, _MARKS = "Game", "Notes and rings"
-_BADGE_LETTERS = 16
 
 
 class Measure(RuleSet):
@@ -105,7 +103,7 @@ class Measure(RuleSet):
     def status(self, board: Board) -> list[Stat]:
         scored = scores.totals(board)
         return [
-            Stat(stat.label, f"{scores.points(scored[stat.label])}, {stat.value}") if scored else stat
+            Stat(stat.label, f"{counted(scored[stat.label], 'point')}, {stat.value}") if scored else stat
             for stat in super().status(board)
         ]
 
@@ -118,8 +116,7 @@ class Measure(RuleSet):
     def badges(self, board: Board, piece: Piece) -> list[str]:
         if piece.id not in board.standings:
             return []
-        note = notes.note_on(board, piece)
-        badges = [note and (textwrap.shorten(note, _BADGE_LETTERS, placeholder="…"))]
+        badges = [notes.note_badge(board, piece)]
         if objectives.is_objective(piece):
             holder = objectives.hold_on(board, board.standings[piece.id]).verdict
             badges.append(None if holder == "Nobody" else holder)

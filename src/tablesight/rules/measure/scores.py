@@ -11,7 +11,7 @@ from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
-from tablesight.rules.words import listed
+from tablesight.rules.words import counted, listed
 
 
 def _scored(side: str) -> str:
@@ -28,10 +28,6 @@ def totals(board: Board) -> dict[str, int]:
     return {side: sum(turns.values()) for side, turns in scores.items()} if any(scores.values()) else {}
 
 
-def points(count: int) -> str:
-    return f"{count} {'point' if abs(count) == 1 else 'points'}"
-
-
 def result(board: Board) -> str:
     scores = totals(board)
     if not scores:
@@ -39,9 +35,10 @@ def result(board: Board) -> str:
     best = max(scores.values())
     leaders = [side for side, score in scores.items() if score == best]
     if len(leaders) > 1:
-        return f"{listed(leaders)} draw on {points(best)}"
+        return f"{listed(leaders)} draw on {counted(best, 'point')}"
     rest = sorted(scores.values(), reverse=True)[1:]
-    return f"{leaders[0]} wins with {points(best)}" + (f" to {listed(list(map(str, rest)))}" if rest else "")
+    against = f" to {listed(list(map(str, rest)))}" if rest else ""
+    return f"{leaders[0]} wins with {counted(best, 'point')}{against}"
 
 
 class Score(Action):
@@ -64,7 +61,7 @@ class Score(Action):
         turns[str(board.turn)] = turns.get(str(board.turn), 0) + self.points
         why = f" ({self.reason.strip()})" if self.reason and self.reason.strip() else ""
         verb = "scores" if self.points > 0 else "loses"
-        text = f"{self.side} {verb} {points(abs(self.points))}{why}, and has {sum(turns.values())}."
+        text = f"{self.side} {verb} {counted(abs(self.points), 'point')}{why}, and has {sum(turns.values())}."
         return Outcome("score", {_scored(self.side): turns}, text)
 
 

@@ -1,5 +1,6 @@
 """Squads, and whether their models keep together."""
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,6 +13,8 @@ from tablesight.tabletop.distance import Gap, gaps, within
 from tablesight.tabletop.pieces import Piece, Standing
 
 _Pair = tuple[int, int]
+_Key = tuple[str, str]
+"""A squad's side and name."""
 
 
 def squad_name(unit: Piece) -> str:
@@ -19,21 +22,26 @@ def squad_name(unit: Piece) -> str:
     return str(unit.keys.get("squad") or unit.name)
 
 
-def are_mates(one: Piece, other: Piece) -> bool:
-    squad = one.keys.get("squad")
-    return one.id == other.id or (bool(squad) and (other.side, other.keys.get("squad")) == (one.side, squad))
+def _squad_key(unit: Piece) -> _Key | None:
+    squad = unit.keys.get("squad")
+    return (unit.side, squad) if squad else None
 
 
 def squad_of(board: Board, unit: Piece) -> list[Standing]:
     """Its models that are on the table."""
-    return [each for each in board.units if are_mates(unit, each.piece)]
+    if key := _squad_key(unit):
+        return _squads(board).get(key, [])
+    return [board.standings[unit.id]] if unit.id in board.standings else []
 
 
-def _squads(board: Board) -> list[list[Standing]]:
-    leaders = {
-        (s.piece.side, s.piece.keys["squad"]): s.piece for s in board.units if s.piece.keys.get("squad")
-    }
-    return [squad_of(board, unit) for unit in leaders.values()]
+# Every model's badge asks for its squad.
+@lru_cache(maxsize=4)
+def _squads(board: Board) -> dict[_Key, list[Standing]]:
+    squads: dict[_Key, list[Standing]] = {}
+    for unit in board.units:
+        if key := _squad_key(unit.piece):
+            squads.setdefault(key, []).append(unit)
+    return squads
 
 
 @dataclass(frozen=True)
@@ -50,12 +58,14 @@ def coherency(board: Board, squad: list[Standing]) -> Coherency:
     return _coherency(tuple(squad), game.coherency, game.neighbours, board.table.distance == "3d")
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _coherency(squad: tuple[Standing, ...], limit: float, neighbours: int, with_height: bool) -> Coherency:
     between = gaps(squad, with_height=with_height)
     calls = {pair: within(gap.distance, gap.error, limit) for pair, gap in between.items()}
-    strays = _strays(len(squad), [pair for pair, call in calls.items() if call != "out"], neighbours)
-    unsure = _strays(len(squad), [pair for pair, call in calls.items() if call == "in"], neighbours) - strays
+    at_best = _strays(len(squad), [pair for pair, call in calls.items() if call != "out"], neighbours)
+    at_worst = _strays(len(squad), [pair for pair, call in calls.items() if call == "in"], neighbours)
+    # A broken link can make another group the largest, so neither set need hold the other.
+    strays, unsure = at_best & at_worst, at_best ^ at_worst
     links = (
         Line("link" if calls[pair] == "in" else "broken", [between[pair].start, between[pair].end])
         for pair in _shortest_joins(len(squad), between)
@@ -99,23 +109,22 @@ def coherency_of(board: Board, unit: Piece) -> str | None:
 
 
 def squad_overlays(board: Board) -> list[Overlay]:
-    return [link for squad in _squads(board) for link in coherency(board, squad).links]
+    return [link for squad in _squads(board).values() for link in coherency(board, squad).links]
 
 
 def squad_sheets(board: Board) -> list[Sheet]:
     rows = []
-    for squad in _squads(board):
-        first, found = squad[0].piece, coherency(board, squad)
+    sizes = Counter(map(_squad_key, board.table.pieces))
+    for key, squad in _squads(board).items():
+        found = coherency(board, squad)
         faults = [
             f"{words}: {listed([unit.name for unit in units])}"
             for words, units in (("Out", found.strays), ("Too close to call", found.doubtful))
             if units
         ]
-        if lost := [unit.name for unit in board.missing if are_mates(first, unit)]:
+        if lost := [unit.name for unit in board.missing if _squad_key(unit) == key]:
             faults.append(f"Not found: {listed(lost)}")
-        size = sum(are_mates(first, piece) for piece in board.table.pieces)
-        rows.append(
-            [squad_name(first), f"{len(squad) + len(lost)} of {size}", ". ".join(faults) or "Together"]
-        )
+        models = f"{len(squad) + len(lost)} of {sizes[key]}"
+        rows.append([squad_name(squad[0].piece), models, ". ".join(faults) or "Together"])
     columns = ["Squad", "Models", f"Coherency ({figure(game_of(board.table).coherency)})"]
     return [Sheet("Squads", columns, rows)] if rows else []

@@ -1,16 +1,17 @@
 """Range and sight under the `measure` rules, and what a player may do about a target."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
 
 from tablesight.rules.aiming import Aim, Target, Weapon, take_aim
 from tablesight.rules.attacking import attack_label
 from tablesight.rules.board import Board
 from tablesight.rules.common import Remove
 from tablesight.rules.measure.formula import parse_formula
-from tablesight.rules.measure.keys import keys_of
+from tablesight.rules.measure.keys import dice_of, keys_of
 from tablesight.rules.measure.objectives import without_markers
 from tablesight.rules.measure.rolls import USUAL, RollToAttack
-from tablesight.rules.measure.squads import are_mates
+from tablesight.rules.measure.squads import squad_of
 from tablesight.rules.measure.volley import volley_offer
 from tablesight.rules.measure.wounds import wound_offers
 from tablesight.tabletop.pieces import Standing
@@ -19,20 +20,21 @@ from tablesight.tabletop.sight import Sight, sight
 
 def judge(board: Board, unit: Standing, enemies: Sequence[Standing], weapon: Weapon) -> list[Target]:
     with_height = board.table.distance == "3d"
+    look = partial(_look, {each.piece.id for each in squad_of(board, unit.piece)})
     aims = take_aim(
-        without_markers(board), unit, enemies, weapon, _look, inclusive=True, with_height=with_height
+        without_markers(board), unit, enemies, weapon, look, inclusive=True, with_height=with_height
     )
     return [_target(board, aim) for aim in aims]
 
 
-def _look(viewer: Standing, target: Standing, others: Sequence[Standing]) -> Sight:
+def _look(mates: Collection[str], viewer: Standing, target: Standing, others: Sequence[Standing]) -> Sight:
     """A model sees through its own squad."""
-    return sight(viewer, target, [each for each in others if not are_mates(viewer.piece, each.piece)])
+    return sight(viewer, target, [each for each in others if each.piece.id not in mates])
 
 
 def _in_sight(aim: Aim) -> bool | None:
-    # Doubt between a clear view and a little cover doesn't decide whether the attack is allowed.
-    if aim.sight_close and (aim.lost_terrain or aim.measured_sight.hidden > 0.5):
+    # Doubt between a clear view and cover doesn't decide whether the attack is allowed.
+    if aim.sight_close and (aim.lost_terrain or aim.measured_sight.seen_close):
         return None
     return aim.sight != "blocked"
 
@@ -40,7 +42,7 @@ def _in_sight(aim: Aim) -> bool | None:
 def _target(board: Board, aim: Aim) -> Target:
     verdicts = (aim.in_range, _in_sight(aim))
     legal = False if False in verdicts else None if None in verdicts else True
-    own = next((each.dice for each in keys_of(aim.unit).weapons if each.name == aim.weapon.name), None)
+    own = dice_of(aim.unit, aim.weapon.name)
     offers = []
     for typed in (own,) if own else USUAL:
         attack = RollToAttack(

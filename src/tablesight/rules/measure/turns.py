@@ -55,7 +55,7 @@ class NextGo(Action):
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         if _is_last(board) and _OVER not in board.facts:
             return EndGame().resolve(board, rules, cup)
-        ended = [*(name for name in board.facts if name.startswith(facts.THIS_TURN)), _OVER]
+        ended = [*board.turn_facts, _OVER]
         if later := _yet_to_go(board)[1:]:
             return Outcome("go", {**dict.fromkeys(ended), _YET_TO_GO: later}, f"It is {later[0]}'s go.")
         outcome = turn_begins(board.turn + 1, ended)

@@ -13,6 +13,7 @@ from tablesight.rules.dice import Cup
 from tablesight.rules.measure.keys import keys_of
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.words import counted
 from tablesight.tabletop.pieces import Piece
 
 
@@ -22,10 +23,6 @@ def _counter(unit: str) -> str:
 
 def taken(board: Board, unit: Piece) -> int:
     return int(board.facts.get(_counter(unit.id), 0))
-
-
-def _wounds(count: int) -> str:
-    return f"{count} {'wound' if count == 1 else 'wounds'}"
 
 
 def counter(board: Board, unit: Piece) -> str | None:
@@ -53,7 +50,7 @@ class Wound(Action):
         if self.wounds < 0 and not before:
             raise RefusedError(f"{unit.name} has no wounds to heal. Choose another unit.")
         lost = max(before + self.wounds, 0)
-        change = f"takes {_wounds(self.wounds)}" if self.wounds > 0 else f"heals {_wounds(before - lost)}"
+        change = f"{'takes' if self.wounds > 0 else 'heals'} {counted(abs(lost - before), 'wound')}"
         if most is not None and lost >= most and self.wounds > 0:
             # It keeps one, so that it can be brought back.
             effects = {_counter(unit.id): most - 1 or None, facts.out(unit.id): True}
@@ -70,4 +67,6 @@ def wound_offers(board: Board, unit: Piece) -> list[Offer]:
         Wound(piece=unit.id).offer("Deal a wound", group=group),
         Wound.asking("Deal several wounds", ask, group=group, piece=unit.id),
     ]
-    return offers + [Wound(piece=unit.id, wounds=-1).offer("Heal a wound")] * bool(taken(board, unit))
+    if taken(board, unit):
+        offers.append(Wound(piece=unit.id, wounds=-1).offer("Heal a wound"))
+    return offers
