@@ -7,7 +7,6 @@ import io
 import itertools
 import json
 import math
-import os
 import re
 import sys
 import tempfile
@@ -18,16 +17,19 @@ from functools import cache
 from http.client import HTTPException
 from pathlib import Path
 
+import psutil
 from PIL import Image
 
 from tablesight.files import MEGABYTE
+from tablesight.samples.demo import demo_table_paths
 from tablesight.service.archive.bundle import LARGEST_TEXT, MOST_EVENTS, MOST_VALUES
 from tablesight.service.tablefile.sections import MOST_ENTRIES, MOST_OUTLINE_POINTS
 from tablesight.service.web.events import MOST_STREAMS
+from tablesight.service.web.pictures import LARGEST_SIDE
 from tests.hardening.child import ChildServer
 from tests.rules.boards import document, unit
 from tests.service.archive.bundles import packed, unpacked
-from tests.service.evening import table_text
+from tests.service.evening import table_text, until
 
 CAP = 1000 * MEGABYTE
 PHOTO_ROUTES = ("/photo", "/quick/photo", "/lens/photo")
@@ -157,6 +159,15 @@ def streams(server: ChildServer) -> Answer:
         return server.ask("GET", "/events")
 
 
+def largest_pictures(server: ChildServer) -> Answer:
+    """Of each demo in turn, at many widths, so that whatever is cached piles up."""
+    for rules in demo_table_paths():
+        server.send("PUT", "/demo", {"rules": rules})
+        until(lambda: (server.get("/state")["picture"] or {}).get("extent"))
+        answers = [server.ask("GET", f"/picture?width={LARGEST_SIDE - n}") for n in range(5)]
+    return max(answers)
+
+
 def cases() -> Iterator[tuple[str, Case, set[int]]]:
     """Each with the statuses that are right."""
     aliases = "a0: &a0 [1, 1]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
@@ -188,12 +199,19 @@ def cases() -> Iterator[tuple[str, Case, set[int]]]:
     yield "Within: six of them at once", photos_at_once, {422}
     yield "Within: a 12 megapixel photo", lambda s: upload(s, "/photo", picture("JPEG", 4000, 3000)), {422}
     yield "Within: the longest game", longest_game, {200}
+    yield "Within: the largest pictures of the table", largest_pictures, {200}
     yield "Within: 100d10", roll("100d10"), {200}
     yield (
         "Within: most units, and a tap",
         table(crowd(MOST_ENTRIES), size=[104, 84], then="/pieces/u1?limit=12"),
         {200},
     )
+    for question in ("/pieces/u1", "/dispute/picture?a=u1&b=u2000", "/games/open/report"):
+        yield (
+            f"Within: most units, {question}",
+            table(crowd(MOST_ENTRIES), size=[104, 84], then=question),
+            {200},
+        )
     for question in ("", "/route?to=28,28"):
         yield (
             f"Within: most outline points, /pieces/u1{question}",
@@ -207,8 +225,7 @@ def cases() -> Iterator[tuple[str, Case, set[int]]]:
 
 
 def processor_time(pid: int) -> float:
-    user, system = Path(f"/proc/{pid}/stat").read_text(encoding="ascii").rpartition(")")[2].split()[11:13]
-    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+    return sum(psutil.Process(pid).cpu_times()[:2])
 
 
 def peak_memory(pid: int) -> float:

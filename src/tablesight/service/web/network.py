@@ -2,10 +2,9 @@
 
 import ipaddress
 import socket
-import sys
 from contextlib import suppress
 
-_SIOCGIFADDR = 0x8915
+import psutil
 
 
 def local_name() -> str:
@@ -25,17 +24,9 @@ def own_addresses() -> list[str]:
 
 
 def _addresses() -> list[str]:
-    found = []
-    if sys.platform == "linux":
-        # Linux resolves its own name to loopback, so each interface is asked instead.
-        import fcntl
-
-        with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as handle:
-            for _, interface in socket.if_nameindex():
-                with suppress(OSError):
-                    reply = fcntl.ioctl(handle, _SIOCGIFADDR, interface.encode().ljust(256, b"\0"))
-                    found.append(socket.inet_ntoa(reply[20:24]))
-    else:
-        with suppress(OSError):
-            found = socket.gethostbyname_ex(socket.gethostname())[2]
-    return found
+    """From the adapters, since Linux and macOS often resolve their own name to loopback."""
+    down = set[str]()
+    with suppress(OSError):  # some virtual adapters won't say
+        down = {name for name, state in psutil.net_if_stats().items() if not state.isup}
+    adapters = (addresses for name, addresses in psutil.net_if_addrs().items() if name not in down)
+    return [each.address for addresses in adapters for each in addresses if each.family == socket.AF_INET]
