@@ -2,12 +2,16 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
 
 from tablesight.calibration.tapped_priors import LensKind
 from tablesight.calibration.taps import TAP_SPREAD
-from tablesight.tabletop.lengths import Size, Span
+from tablesight.tabletop import lengths
 
+# flask-openapi can't describe a list of types, which is how `lengths` says this.
+_TYPED = WithJsonSchema({"anyOf": [{"type": "number"}, {"type": "string"}]}, mode="validation")
+Size = Annotated[lengths.Size, _TYPED]
+Span = Annotated[lengths.Span, _TYPED]
 Pixel = Annotated[float, Field(ge=-1, le=100_000)]
 
 
