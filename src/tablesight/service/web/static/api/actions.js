@@ -13,6 +13,17 @@ export function sendAction(action, version, dice) {
   return sendOnce("/actions", { version, action, dice });
 }
 
+/** Turning a piece makes its place no surer than it was. */
+export function turnAction({ id, place }, facing) {
+  return {
+    type: "place",
+    piece: id,
+    to: [place.x, place.y],
+    facing: (facing + 360) % 360,
+    slop: place.error,
+  };
+}
+
 /** Posts with an `id`, which stays the same until there is an answer. */
 export async function sendOnce(path, body) {
   const key = JSON.stringify([path, body]);

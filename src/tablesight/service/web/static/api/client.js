@@ -1,6 +1,9 @@
 // Requests to /api/v1, which docs/api.md describes.
 
-const OFFLINE = "Tablesight isn't answering. Check that it is still running on the laptop.";
+const OFFLINE = "Tablesight isn't answering. Check the Wi-Fi, and that it is still running on the laptop.";
+
+/** Aborted, and replaced, to make the reads that are under way start again. */
+let reads = new AbortController();
 
 /** A failure with a sentence for the players. `status` is 0 if no answer came. */
 class ApiError extends Error {
@@ -19,30 +22,64 @@ export function address(path, query = {}) {
   return `/api/v1${path}${search && `?${search}`}`;
 }
 
-async function request(url, options) {
-  const response = await fetch(url, options).catch(() => {
-    throw new ApiError(OFFLINE, 0);
-  });
-  if (response.ok) return response;
+export function piecePath({ id }) {
+  return `/pieces/${encodeURIComponent(id)}`;
+}
+
+function noAnswer() {
+  throw new ApiError(OFFLINE, 0);
+}
+
+const asJson = (response) => response.json();
+
+async function request(url, options, take = asJson) {
+  const response = await fetch(url, options).catch(noAnswer);
+  // The connection can drop halfway through the answer too.
+  if (response.ok) return take(response).catch(noAnswer);
   const { error } = await response.json().catch(() => ({}));
   throw new ApiError(error ?? `Tablesight answered with error ${response.status}.`, response.status);
 }
 
-export async function get(path, query) {
-  return (await request(address(path, query))).json();
+async function read(url, take) {
+  const { signal } = reads;
+  try {
+    return await request(url, { signal }, take);
+  } catch (error) {
+    if (signal.aborted) return read(url, take);
+    throw error;
+  }
+}
+
+/** A request that was under way when the Wi-Fi dropped can hang for minutes, and hold up those behind it. */
+export function restartReads() {
+  const old = reads;
+  reads = new AbortController();
+  old.abort();
+}
+
+export function get(path, query) {
+  return read(address(path, query));
 }
 
 export async function getPicture(path, query) {
-  return createImageBitmap(await (await request(address(path, query), { cache: "no-store" })).blob());
+  return createImageBitmap(await read(address(path, query), (response) => response.blob()));
 }
 
-export async function send(method, path, body) {
+/** The sentence with which the server refuses `path`, or null if it doesn't. */
+export function refusalOf(path) {
+  return read(address(path), (response) => response.body.cancel()).then(
+    () => null,
+    (error) => (error.status ? error.message : null),
+  );
+}
+
+export function send(method, path, body) {
   const headers = { "Content-Type": "application/json" };
-  return (await request(address(path), { method, headers, body: JSON.stringify(body) })).json();
+  return request(address(path), { method, headers, body: JSON.stringify(body) });
 }
 
-export async function upload(method, path, file) {
+export function upload(method, path, file) {
   const body = new FormData();
   body.append("file", file);
-  return (await request(address(path), { method, body })).json();
+  return request(address(path), { method, body });
 }

@@ -1,38 +1,54 @@
 // The tab's one event stream. Browsers allow six connections to a host, so a hidden tab gives its own up.
 
-import { address } from "./client.js";
+import { address, refusalOf, restartReads } from "./client.js";
 
 const RETRY_MS = 1000;
 /** Three missed heartbeats: a phone that slept can lose its stream without being told. */
 const SILENCE_MS = 16000;
+const LOST = "Tablesight isn't answering, so this may be out of date. Trying again…";
 
-/** Every new stream starts with the whole state, so there is nothing else to catch up on. */
-export function follow({ state, picture, connected }) {
+/**
+ * Every new stream starts with the whole state, so there is nothing else to catch up on.
+ * `outage` hears why there is no stream, and null each time that one opens.
+ */
+export function follow({ state, picture, outage }) {
   let stream;
   let timer;
+  let isFirst = true;
 
-  function close() {
+  function after(ms, job) {
     clearTimeout(timer);
-    stream?.close();
+    timer = setTimeout(job, ms);
   }
 
-  function lost() {
-    close();
-    connected(false);
-    timer = setTimeout(open, RETRY_MS);
+  function lost(why = LOST) {
+    stream.close();
+    outage(why);
+    after(RETRY_MS, open);
   }
 
-  function expectMore() {
-    clearTimeout(timer);
-    timer = setTimeout(lost, SILENCE_MS);
+  /** An EventSource doesn't say why it was refused: the code was replaced, say, or too many pages are open. */
+  async function failed({ target }) {
+    const wasRefused = target.readyState === EventSource.CLOSED;
+    target.close();
+    const refusal = wasRefused ? await refusalOf("/events") : null;
+    if (target === stream) lost(refusal ?? LOST);
+  }
+
+  function opened() {
+    if (!isFirst) restartReads();
+    isFirst = false;
+    outage(null);
   }
 
   function open() {
-    close();
+    clearTimeout(timer);
+    stream?.close();
     if (document.hidden) return;
+    const expectMore = () => after(SILENCE_MS, () => lost());
     stream = new EventSource(address("/events"));
-    stream.addEventListener("open", () => connected(true));
-    stream.addEventListener("error", lost);
+    stream.addEventListener("open", opened);
+    stream.addEventListener("error", failed);
     stream.addEventListener("state", (event) => state(JSON.parse(event.data)));
     stream.addEventListener("picture", (event) => picture(JSON.parse(event.data)));
     for (const name of ["state", "picture", "heartbeat"]) stream.addEventListener(name, expectMore);
@@ -40,5 +56,6 @@ export function follow({ state, picture, connected }) {
   }
 
   document.addEventListener("visibilitychange", open);
+  addEventListener("online", open);
   open();
 }

@@ -2,7 +2,10 @@
 
 import { openDialog } from "../ui/dialog.js";
 import { button, html } from "../ui/dom.js";
+import { form, submitButton } from "../ui/forms.js";
+import { fault } from "../ui/parts.js";
 import { complain } from "../ui/toast.js";
+import { typedNumber } from "../ui/typed.js";
 
 const ON_THE_MAP = ["piece", "pieces", "point", "points"];
 
@@ -43,8 +46,8 @@ function fillIn(title, asks, refusal) {
     const oneTap = asks.length === 1 && first.kind === "choice" && !first.optional;
     const dialog = openDialog(
       title,
-      refusal && html("p", { class: "caution", role: "alert" }, refusal),
-      oneTap ? choiceButtons(first, finish) : form(title, asks, finish),
+      refusal && html("div", { role: "alert" }, fault(refusal)),
+      oneTap ? choiceButtons(first, finish) : askForm(title, asks, finish),
     );
     dialog.addEventListener("close", () => resolve(null));
     if (!oneTap) dialog.querySelector("input, select, textarea")?.focus();
@@ -56,17 +59,13 @@ function choiceButtons({ key, label, choices }, finish) {
   return [html("p", {}, label), html("div", { class: "menu" }, buttons)];
 }
 
-function form(title, asks, finish) {
+function askForm(title, asks, finish) {
   const fields = asks.map((ask) => ({ key: ask.key, ...FIELDS[ask.kind](ask) }));
-  const onsubmit = (event) => {
-    event.preventDefault();
-    finish(Object.fromEntries(fields.map(({ key, read }) => [key, read()])));
-  };
-  return html(
-    "form",
-    { class: "stack asks", onsubmit },
+  return form(
+    () => finish(Object.fromEntries(fields.map(({ key, read }) => [key, read()]))),
+    { class: "stack asks" },
     fields.map(({ element }) => element),
-    html("button", { class: "primary" }, title),
+    submitButton(title),
   );
 }
 
@@ -76,9 +75,10 @@ function labelled({ label }, control, read) {
 
 /** Each gives an element, and a `read` that is undefined for an optional ask left empty. */
 const FIELDS = {
+  // Not type="number": in an English browser that drops the comma of "2,5", and gives 25.
   number(ask) {
-    const input = html("input", { type: "number", step: "any", value: ask.default, required: !ask.optional });
-    return labelled(ask, input, () => (input.value === "" ? undefined : input.valueAsNumber));
+    const input = html("input", { value: ask.default, required: !ask.optional, autocomplete: "off" });
+    return labelled(ask, input, () => (input.value.trim() ? typedNumber(input.value) : undefined));
   },
   text(ask) {
     const long = ask.default?.includes("\n");
@@ -98,7 +98,7 @@ const FIELDS = {
     const boxes = choices.map(({ value }) =>
       html("input", { type: "checkbox", checked: ticked?.includes(value) }),
     );
-    const rows = choices.map((choice, index) => html("label", {}, boxes[index], choice.label));
+    const rows = choices.map((choice, index) => html("label", { class: "tick" }, boxes[index], choice.label));
     return {
       element: html("fieldset", {}, html("legend", {}, label), rows),
       read: () => choices.filter((_, index) => boxes[index].checked).map(({ value }) => value),

@@ -1,10 +1,9 @@
 // What this page knows: the server's state, what its player has chosen, and the answers about that choice.
 
 import { sendAction } from "../api/actions.js";
-import { get } from "../api/client.js";
+import { get, piecePath } from "../api/client.js";
 import { newestOnly } from "../api/newest.js";
 import { complain } from "../ui/toast.js";
-import { speakIn } from "../ui/verdicts.js";
 import { Picking } from "./picking.js";
 
 /**
@@ -26,7 +25,8 @@ export function isMeasured(target) {
 
 export class Desk {
   state = null;
-  connected = true;
+  /** Why no news is coming from the server, or null. */
+  outage = null;
   choice = NOTHING;
   answers = NO_ANSWERS;
   picking = null;
@@ -44,6 +44,10 @@ export class Desk {
     return this.state.pieces.find((piece) => piece.id === id);
   }
 
+  get units() {
+    return this.state.table.units;
+  }
+
   get selected() {
     return this.piece(this.choice.piece);
   }
@@ -58,15 +62,14 @@ export class Desk {
     return this.targets.find((target) => target.id === this.choice.target);
   }
 
-  setConnected(connected) {
-    this.connected = connected;
+  setOutage(why) {
+    this.outage = why;
     this.#changed();
   }
 
   receive(state) {
     const before = this.state;
     this.state = state;
-    speakIn(state.table?.units ?? "in");
     const gone = this.choice.piece && !this.selected;
     const unplaced = this.choice.ends.some((end) => !isSpot(end) && !this.piece(end.piece)?.place);
     const other = ["name", "rules"].some((key) => before?.table?.[key] !== state.table?.[key]);
@@ -145,7 +148,7 @@ export class Desk {
     const question = this.#question;
     const { weapon, ends, target } = this.choice;
     const piece = this.selected;
-    const path = piece && `/pieces/${encodeURIComponent(piece.id)}`;
+    const path = piece && piecePath(piece);
     // Where pre-measuring is off, a move's reach would give a range away until the model is picked up.
     const mayMeasure =
       this.state.table?.premeasure || !this.state.turn || piece?.status === "lifted" || piece?.move;

@@ -1,6 +1,7 @@
 // Everything that can be dragged on the map: pieces, their noses, waypoints and the tape's ends.
 
-import { get } from "../api/client.js";
+import { turnAction } from "../api/actions.js";
+import { get, piecePath } from "../api/client.js";
 import { newestOnly } from "../api/newest.js";
 import { ahead, bearing, distance } from "../map/geometry.js";
 import { drawOverlays, longestLeg } from "../map/overlays.js";
@@ -20,12 +21,6 @@ export function grabPiece(desk, map, start, device) {
     const to = centreOf(piece).map((at, axis) => at + point[axis] - start[axis]);
     return { to, slop, action: { type: "place", piece: piece.id, to, slop } };
   });
-}
-
-export function turnAction(piece, facing) {
-  // Turning a piece makes its place no surer than it was.
-  const slop = piece.place.error;
-  return { type: "place", piece: piece.id, to: centreOf(piece), facing: (facing + 360) % 360, slop };
 }
 
 export function handlesFor(desk, map) {
@@ -110,7 +105,7 @@ function dragging(desk, map, piece, plan) {
   async function price({ to, facing, slop, via = [] }) {
     const query = [["to", to], ["facing", facing], ["slop", slop], ...via.map((point) => ["via", point])];
     // A drag with no price still works, and the drop reports any refusal.
-    const route = await get(`/pieces/${encodeURIComponent(piece.id)}/route`, query).catch(() => null);
+    const route = await get(`${piecePath(piece)}/route`, query).catch(() => null);
     if (held) map.draw("route", route?.overlays ?? [], drawOverlays);
   }
 

@@ -3,6 +3,8 @@
 import { address } from "../api/client.js";
 import { html } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
+import { linkButton, row } from "../ui/parts.js";
+import { firstFew } from "../ui/words.js";
 import { offerList } from "./offers.js";
 
 const NAMED = 8;
@@ -14,33 +16,24 @@ export function headlineOf(desk) {
   if (!headline) return null;
   const names = headline.waiting.map((id) => desk.piece(id)?.name).filter(Boolean);
   const news = names.length > 1 || (names.length === 1 && !headline.text.includes(names[0]));
-  const more = names.length > NAMED ? ` and ${names.length - NAMED} more` : "";
-  const report = { class: "button", href: address("/games/open/report"), target: "_blank" };
   return html(
     "div",
     { class: `headline ${headline.over ? "over" : ""}` },
     html("b", {}, headline.text),
-    news &&
-      html(
-        "small",
-        {},
-        `${desk.state.turn ? "Yet to act" : "Waiting for"}: ${names.slice(0, NAMED).join(", ")}${more}`,
-      ),
-    headline.over && html("a", report, icon("log"), "Battle report"),
+    news && html("small", {}, `${desk.state.turn ? "Yet to act" : "Waiting for"}: ${firstFew(names, NAMED)}`),
+    headline.over &&
+      linkButton([icon("log"), "Battle report"], address("/games/open/report"), { target: "_blank" }),
   );
 }
 
 export function gameParts(desk) {
   const { offers, turn_offer, sheets } = desk.state;
   const others = offers.slice(turn_offer ? 1 : 0);
-  return [
-    others.length > 0 && html("div", { class: "row" }, offerList(desk, others)),
-    sheets.map((each) => sheet(desk, each)),
-  ];
+  return [others.length > 0 && row(offerList(desk, others)), sheets.map((each) => sheet(desk, each))];
 }
 
 function sheet(desk, { title, columns, rows, offers }) {
-  const row = (tag, cells) =>
+  const line = (tag, cells) =>
     html(
       "tr",
       {},
@@ -49,11 +42,11 @@ function sheet(desk, { title, columns, rows, offers }) {
   const table = html(
     "table",
     {},
-    html("thead", {}, row("th", columns)),
+    html("thead", {}, line("th", columns)),
     html(
       "tbody",
       {},
-      rows.map((cells) => row("td", cells)),
+      rows.map((cells) => line("td", cells)),
     ),
   );
   const ontoggle = ({ target }) => (target.open ? unfolded.add(title) : unfolded.delete(title));
@@ -63,6 +56,6 @@ function sheet(desk, { title, columns, rows, offers }) {
     html("summary", { "data-key": `sheet ${title}` }, title),
     rows.length > 0 &&
       html("div", { class: "rows", tabindex: 0, role: "region", "aria-label": title }, table),
-    offers.length > 0 && html("div", { class: "row" }, offerList(desk, offers)),
+    offers.length > 0 && row(offerList(desk, offers)),
   );
 }

@@ -2,6 +2,7 @@
 
 import { get } from "../api/client.js";
 import { button, html, region } from "../ui/dom.js";
+import { hint } from "../ui/parts.js";
 import { complain } from "../ui/toast.js";
 
 /** State carries this many entries; the rest are fetched on request. */
@@ -28,9 +29,7 @@ export function makeLog(element) {
   function show() {
     const entries = [...latest, ...older];
     draw([entries, whole], () => [
-      entries.length
-        ? html("ol", {}, entries.map(line))
-        : html("p", { class: "faint" }, "Moves and rolls appear here."),
+      entries.length ? html("ol", {}, entries.map(line)) : hint("Moves and rolls appear here."),
       latest.length >= LATEST &&
         !whole &&
         button("Show earlier", () => fetchOlder().catch(complain), { "data-key": "earlier" }),

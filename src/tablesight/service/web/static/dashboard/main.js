@@ -1,47 +1,48 @@
 // Wires the dashboard together.
 
 import { follow } from "../api/stream.js";
+import { chooseCamera } from "../camera/dialog.js";
+import { Frame } from "../camera/frame.js";
+import { zoomButtons } from "../map/zoom.js";
 import { sendPhoto } from "../phones/photo.js";
-import { html, region } from "../ui/dom.js";
+import { byId, html, region } from "../ui/dom.js";
+import { watchFiles } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
+import { linkButton } from "../ui/parts.js";
 import { complain } from "../ui/toast.js";
 import { drawBoard, makeBoard } from "./board.js";
-import { chooseCamera } from "./cameras.js";
 import { Desk } from "./desk.js";
 import { openMenu, tableButtons } from "./menu.js";
 import { trouble } from "./notices.js";
 import { offerButtons } from "./offers.js";
 import { makePanel } from "./panel.js";
 import { makeResult } from "./result.js";
-import { makeUnfound } from "./unfound.js";
 
-const part = (id) => document.getElementById(id);
 const desk = new Desk(draw);
-const map = makeBoard(desk, part("map"));
-const result = makeResult(part("result"), part("announcer"));
-const drawPanel = makePanel(desk, part("panel"));
-const drawUnfound = makeUnfound(part("unfound"));
-const [drawTrouble, drawNext, drawWays] = ["trouble", "next", "ways"].map((id) => region(part(id)));
+const map = makeBoard(desk, byId("map"));
+const result = makeResult(byId("result"), byId("announcer"));
+const drawPanel = makePanel(desk, byId("panel"));
+const frame = new Frame();
+const [drawTrouble, drawNext, drawWays] = ["trouble", "next", "ways"].map((id) => region(byId(id)));
+byId("unfound").prepend(frame.element);
+byId("tools").prepend(zoomButtons(map.viewport));
 
 function draw() {
   const { state } = desk;
   const sentence = trouble(desk);
   drawTrouble(sentence, () => sentence && html("p", {}, icon("warning"), sentence));
   if (!state) return;
-  part("welcome").hidden = Boolean(state.table);
-  part("dashboard").hidden = !state.table;
+  byId("welcome").hidden = Boolean(state.table);
+  byId("dashboard").hidden = !state.table;
   if (state.table) {
-    part("dashboard").classList.toggle("picking", Boolean(desk.picking));
+    byId("dashboard").classList.toggle("picking", Boolean(desk.picking));
     drawBar(state);
     drawBoard(desk, map);
     drawPanel();
   } else {
     drawWays(state.role, () =>
       state.laptop
-        ? [
-            html("a", { class: "button primary", href: "/setup" }, icon("camera"), "Set up my table"),
-            tableButtons(),
-          ]
+        ? [linkButton([icon("camera"), "Set up my table"], "/setup", { class: "primary" }), tableButtons()]
         : html("p", {}, "Open a table on the laptop, and it appears here."),
     );
   }
@@ -49,14 +50,14 @@ function draw() {
 
 function drawBar({ table, turn, camera, turn_offer, undo, redo }) {
   document.title = `${table.name} · Tablesight`;
-  part("table-name").textContent = table.name;
-  part("turn").textContent = turn ? `Turn ${turn}` : "Set-up";
-  part("camera-name").textContent = camera?.name ?? "Choose a camera";
-  part("snap").hidden = camera?.kind !== "picture";
-  part("undo").disabled = !undo;
-  part("undo").title = undo?.label ?? "Nothing to undo";
-  part("redo").hidden = !redo;
-  part("tape").setAttribute("aria-pressed", String(desk.choice.tool === "tape"));
+  byId("table-name").textContent = table.name;
+  byId("turn").textContent = turn ? `Turn ${turn}` : "Set-up";
+  byId("camera-name").textContent = camera?.name ?? "Choose a camera";
+  byId("snap").hidden = camera?.kind !== "picture";
+  byId("undo").disabled = !undo;
+  byId("undo").title = undo?.label ?? "Nothing to undo";
+  byId("redo").hidden = !redo;
+  byId("tape").setAttribute("aria-pressed", String(desk.choice.tool === "tape"));
   drawNext(
     [turn_offer, turn],
     () => turn_offer && offerButtons(desk, turn_offer, { look: turn ? "" : "primary" }),
@@ -65,7 +66,10 @@ function drawBar({ table, turn, camera, turn_offer, undo, redo }) {
 
 function showPicture(picture) {
   map.picture.show(picture);
-  drawUnfound(picture);
+  // While the table can't be found, the camera's own view helps the players to aim it.
+  const unfound = Boolean(picture && !picture.extent);
+  byId("unfound").hidden = !unfound;
+  if (unfound) frame.show(picture);
 }
 
 const controls = {
@@ -74,23 +78,18 @@ const controls = {
   tape: () => desk.choose({ tool: desk.choice.tool === "tape" ? null : "tape" }),
   camera: () => chooseCamera(desk.state),
   menu: () => openMenu(desk, map),
-  snap: () => part("snapped").click(),
-  closer: () => map.viewport.zoom(1.6),
-  farther: () => map.viewport.zoom(1 / 1.6),
-  whole: () => map.viewport.fit(),
+  snap: () => byId("snapped").click(),
   grip: () =>
-    part("grip").setAttribute("aria-expanded", String(part("dashboard").classList.toggle("reading-up"))),
+    byId("grip").setAttribute("aria-expanded", String(byId("dashboard").classList.toggle("reading-up"))),
 };
-for (const [id, onclick] of Object.entries(controls)) part(id).addEventListener("click", onclick);
+for (const [id, onclick] of Object.entries(controls)) byId(id).addEventListener("click", onclick);
 
-part("snapped").addEventListener("change", async ({ target }) => {
-  const [file] = target.files;
-  target.value = "";
-  part("snap").disabled = true;
-  if (file) await sendPhoto(file).catch(complain);
-  part("snap").disabled = false;
+watchFiles(byId("snapped"), async (file) => {
+  byId("snap").disabled = true;
+  await sendPhoto(file).catch(complain);
+  byId("snap").disabled = false;
 });
-part("map").addEventListener("pointerdown", result.hide);
+byId("map").addEventListener("pointerdown", result.hide);
 document.addEventListener("keydown", (event) => {
   if (!desk.state || document.querySelector("dialog[open]")) return;
   if (event.key === "Escape") {
@@ -109,8 +108,5 @@ follow({
     showPicture(state.picture);
   },
   picture: showPicture,
-  connected(connected) {
-    map.picture.forget();
-    desk.setConnected(connected);
-  },
+  outage: (why) => desk.setOutage(why),
 });

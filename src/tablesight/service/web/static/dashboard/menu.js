@@ -1,14 +1,16 @@
 // What is needed only now and then: another table, a new game, the phones.
 
 import { get, send, upload } from "../api/client.js";
+import { chooseCamera } from "../camera/dialog.js";
 import { openDispute } from "../disputes/card.js";
 import { openPhones } from "../phones/dialog.js";
-import { fileButton, openDialog } from "../ui/dialog.js";
-import { button, html } from "../ui/dom.js";
+import { confirmed, openDialog } from "../ui/dialog.js";
+import { button, byId, html } from "../ui/dom.js";
+import { ACCEPT, fileButton } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
+import { tableSize } from "../ui/lengths.js";
+import { hint } from "../ui/parts.js";
 import { complain } from "../ui/toast.js";
-import { tableSize } from "../ui/verdicts.js";
-import { chooseCamera } from "./cameras.js";
 
 /** The ways to get a table. `chosen` hears of a choice before the server has answered. */
 export function tableButtons(chosen = () => {}) {
@@ -19,7 +21,7 @@ export function tableButtons(chosen = () => {}) {
   return [
     button([icon("die"), "Play the demo table"], () => open(send("PUT", "/demo", {}))),
     button([icon("die"), "Demos of other games"], () => open(chooseDemo())),
-    fileButton([icon("log"), "Open a table file"], ".toml", (file) =>
+    fileButton([icon("log"), "Open a table file"], ACCEPT.table, (file) =>
       open(upload("POST", "/editor/import", file)),
     ),
   ];
@@ -45,7 +47,7 @@ export function openMenu(desk, map) {
     });
   const dialog = openDialog(
     table.name,
-    html("p", { class: "faint" }, `${table.title} · ${tableSize(table.size)}`),
+    hint(`${table.title} · ${tableSize(table)}`),
     html(
       "div",
       { class: "menu" },
@@ -57,27 +59,16 @@ export function openMenu(desk, map) {
           send("PUT", "/view", { players: !players_view }).catch(complain),
         ),
       item("turn-right", "Turn the map", () => map.viewport.turn()),
-      item("plus", "New game", () => confirmNewGame(desk)),
+      item("plus", "New game", () => startNewGame(desk)),
       laptop && tableButtons(close),
-      document.getElementById("other-pages").content.cloneNode(true),
+      byId("other-pages").content.cloneNode(true),
     ),
   );
 }
 
-function confirmNewGame(desk) {
-  const start = () => {
-    dialog.close();
-    desk.choose({});
-    desk.act({ type: "new-game" });
-  };
-  const dialog = openDialog(
-    "Start a new game?",
-    html("p", {}, "The log starts afresh on the same table. This game stays saved on the laptop."),
-    html(
-      "div",
-      { class: "row" },
-      button("Keep playing", () => dialog.close()),
-      button("New game", start, { class: "primary" }),
-    ),
-  );
+async function startNewGame(desk) {
+  const effect = "The log starts afresh on the same table. This game stays saved on the laptop.";
+  if (!(await confirmed("Start a new game?", effect, { no: "Keep playing", yes: "New game" }))) return;
+  desk.choose({});
+  desk.act({ type: "new-game" });
 }

@@ -2,7 +2,11 @@
 
 import { html } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
+import { linkButton, row } from "../ui/parts.js";
 import { offerList } from "./offers.js";
+
+/** How a warning says that the camera's moves aren't being logged, as when the disk is full. */
+const UNSAVED = "can't be saved";
 
 export function questions(desk) {
   const { prompts, template } = desk.state;
@@ -11,7 +15,7 @@ export function questions(desk) {
       "div",
       { class: "prompt stack" },
       html("p", {}, text),
-      html("div", { class: "row" }, offerList(desk, offers, { look: "wide" })),
+      row(offerList(desk, offers, { look: "wide" })),
     );
   return [template && html("p", { class: "prompt blast" }, template.text), prompts.map(question)];
 }
@@ -19,17 +23,15 @@ export function questions(desk) {
 export function warnings({ warnings, laptop, camera }) {
   return [
     warnings.map((sentence) => html("p", { class: "caution" }, icon("note"), sentence)),
-    laptop &&
-      camera &&
-      warnings.length > 0 &&
-      html("a", { class: "button", href: "/setup#health" }, "Camera health"),
+    laptop && camera && warnings.length > 0 && linkButton("Camera health", "/setup#health"),
   ];
 }
 
-/** The one sentence that says why the picture can't be trusted just now, if any. */
-export function trouble({ connected, state }) {
-  if (!connected) return "Tablesight isn't answering, so this may be out of date. Trying again…";
+/** The one sentence that says why the table on show can't be trusted, if any. */
+export function trouble({ outage, state }) {
   return (
+    outage ??
+    state?.warnings.find((sentence) => sentence.includes(UNSAVED)) ??
     state?.camera?.problem ??
     (state?.camera?.stale ? "The picture is old, so every place is provisional." : null)
   );

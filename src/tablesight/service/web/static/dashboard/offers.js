@@ -3,7 +3,9 @@
 import { sendAction } from "../api/actions.js";
 import { openDialog } from "../ui/dialog.js";
 import { button, html } from "../ui/dom.js";
+import { dieInput, form, submitButton } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
+import { row } from "../ui/parts.js";
 import { amend, collect } from "./asks.js";
 
 /** Buttons for those without a `group`, then one for each group, which opens it. */
@@ -16,7 +18,7 @@ export function offerList(desk, offers, options = {}) {
     const inner = { done: options.done, seen: () => version, look: "wide", chosen: () => dialog.close() };
     const dialog = openDialog(
       group,
-      members.map((offer) => html("div", { class: "row" }, offerButtons(desk, offer, inner))),
+      members.map((offer) => row(offerButtons(desk, offer, inner))),
     );
   };
   return [
@@ -68,10 +70,7 @@ export function offerButtons(desk, offer, { look = "", chosen, done, seen = () =
 }
 
 function askForDice(offer, send) {
-  const inputs = offer.dice.map(({ sides }) =>
-    html("input", { type: "number", inputmode: "numeric", min: 1, max: sides, required: true }),
-  );
-  const submit = html("button", { class: "primary" }, "Use these dice");
+  const inputs = offer.dice.map(dieInput);
   const fields = offer.dice.map(({ label, sides }, index) => {
     // Move on as soon as no further digit could follow.
     inputs[index].addEventListener("input", ({ target }) => {
@@ -84,14 +83,18 @@ function askForDice(offer, send) {
       inputs[index],
     );
   });
-  const onsubmit = (event) => {
-    event.preventDefault();
+  const use = () => {
     dialog.close();
     send(inputs.map((input) => input.valueAsNumber));
   };
   const dialog = openDialog(
     "What did you roll?",
-    html("form", { class: "stack", onsubmit }, html("div", { class: "typed-dice" }, fields), submit),
+    form(
+      use,
+      { class: "stack" },
+      html("div", { class: "typed-dice" }, fields),
+      submitButton("Use these dice"),
+    ),
   );
   inputs[0].focus();
 }

@@ -1,6 +1,6 @@
 // The panel beside or under the table: questions, the card for what is chosen, warnings and the log.
 
-import { region } from "../ui/dom.js";
+import { byId, region } from "../ui/dom.js";
 import { pickingCard } from "./cards/picking.js";
 import { pieceCard } from "./cards/piece.js";
 import { rosterCard } from "./cards/roster.js";
@@ -11,45 +11,24 @@ import { makeLog } from "./log.js";
 import { questions, warnings } from "./notices.js";
 
 export function makePanel(desk, panel) {
-  const part = (id) => panel.querySelector(`#${id}`);
   const [drawCard, drawQuestions, drawWarnings, drawGo, drawGame] = [
     "card",
     "questions",
     "warnings",
     "go",
     "game",
-  ].map((id) => region(part(id)));
-  const speak = region(part("ruling"));
-  const drawLog = makeLog(part("log"));
+  ].map((id) => region(byId(id)));
+  const speak = region(byId("ruling"));
+  const drawLog = makeLog(byId("log"));
   let subject;
   let known = [];
 
   return () => {
-    const { state, choice, answers } = desk;
+    const { state, choice } = desk;
     const card = cardFor(desk);
-    const roster = state.pieces.map(({ id, name, side, status, badges, hidden }) => [
-      id,
-      name,
-      side,
-      status,
-      badges,
-      hidden,
-    ]);
-    const { details, gap } = answers;
-    const piece = desk.selected && [
-      desk.selected.name,
-      desk.selected.status,
-      desk.selected.note,
-      desk.selected.move,
-      desk.selected.badges,
-    ];
-    const facts =
-      card === rosterCard
-        ? [roster, state.status, state.turn, !state.camera, state.headline]
-        : [choice, piece, { ...details, version: 0 }, gap, answers.refusal, desk.picking, state.table.units];
-    drawCard(facts, () => card(desk));
+    drawCard(card === rosterCard ? rosterFacts(desk) : choiceFacts(desk), () => card(desk));
     drawQuestions([state.prompts, state.template], () => questions(desk));
-    drawWarnings(state.warnings, () => warnings(state));
+    drawWarnings([state.warnings, state.role, !state.camera], () => warnings(state));
     drawGo(state.headline, () => headlineOf(desk));
     drawGame([state.offers, state.sheets], () => gameParts(desk));
     drawLog(state.log);
@@ -59,13 +38,46 @@ export function makePanel(desk, panel) {
     panel.classList.toggle("judging", [targetCard, tapeCard, pickingCard].includes(card));
     const asked = state.prompts.map((prompt) => prompt.id);
     // A new question must be seen, even under a verdict that fills a phone's panel.
-    if (asked.some((id) => !known.includes(id))) part("questions").scrollIntoView({ block: "nearest" });
+    if (asked.some((id) => !known.includes(id))) byId("questions").scrollIntoView({ block: "nearest" });
     known = asked;
     panel.classList.toggle("idle", card === rosterCard);
     const now = String([card.name, choice.piece, choice.target]);
-    if (now !== subject) for (const scroller of [part("sheet"), part("now")]) scroller.scrollTop = 0;
+    if (now !== subject) for (const scroller of [byId("sheet"), byId("now")]) scroller.scrollTop = 0;
     subject = now;
   };
+}
+
+// A card is rebuilt when its facts change. Places are left out, since a live camera changes them all the time.
+
+function rosterFacts({ state }) {
+  const pieces = state.pieces.map((each) => [
+    each.id,
+    each.name,
+    each.side,
+    each.status,
+    each.badges,
+    each.hidden,
+  ]);
+  return [pieces, state.status, state.turn, !state.camera, state.headline];
+}
+
+function choiceFacts({ choice, selected, answers, picking, units }) {
+  const { name, status, note, move, badges, hidden } = selected ?? {};
+  const details = { ...answers.details, version: 0 };
+  return [
+    choice,
+    name,
+    status,
+    note,
+    move,
+    badges,
+    hidden,
+    details,
+    answers.gap,
+    answers.refusal,
+    picking,
+    units,
+  ];
 }
 
 function cardFor({ picking, target, selected, choice }) {

@@ -3,15 +3,13 @@
 import { sendAction, sendOnce } from "../api/actions.js";
 import { get } from "../api/client.js";
 import { newestOnly } from "../api/newest.js";
-import { caution } from "../ui/caution.js";
 import { openDialog } from "../ui/dialog.js";
 import { button, fill, html } from "../ui/dom.js";
+import { caution, faultLine, hint, row } from "../ui/parts.js";
 import { complain } from "../ui/toast.js";
 import { evidence, ruling, saveLink } from "./evidence.js";
 import { pickers } from "./pickers.js";
 import { settling } from "./settling.js";
-
-document.head.append(html("link", { rel: "stylesheet", href: new URL("card.css", import.meta.url) }));
 
 /** `a` and `b` are each a piece's id or a spot "X,Y", and `before` is a log entry's number. All are optional. */
 export async function openDispute(asked = {}) {
@@ -26,17 +24,17 @@ export async function openDispute(asked = {}) {
 function show(state, entries, { a, b, weapon, slop, before }) {
   let question = { a, b, weapon, slop, before };
   let settled = null;
-  const choices = html("div", { class: "dispute-choices", tabindex: -1 });
-  const words = html("div", { class: "stack", "aria-live": "polite", tabindex: -1 });
-  const ways = html("div", { class: "stack", "aria-live": "polite", tabindex: -1 });
+  const choices = html("div", { class: "dispute-choices" });
+  const words = html("div", { class: "stack", "aria-live": "polite" });
+  const ways = html("div", { class: "stack", "aria-live": "polite" });
   const pictures = html("div", { class: "dispute-column" });
-  const trouble = html("div", { role: "alert" });
+  const refusal = faultLine();
   const left = html(
     "div",
     { class: "dispute-column" },
     choices,
     words,
-    html("div", { class: "stack dispute-last-word" }, trouble, ways),
+    html("div", { class: "stack dispute-last-word" }, refusal.element, ways),
   );
   const dialog = openDialog("Dispute", html("div", { class: "dispute-columns" }, left, pictures));
   dialog.classList.add("dispute");
@@ -45,7 +43,7 @@ function show(state, entries, { a, b, weapon, slop, before }) {
 
   function change(keys) {
     [question, settled] = [{ ...question, ...keys }, null];
-    fill(trouble);
+    refusal.clear();
     refresh();
   }
 
@@ -64,20 +62,17 @@ function show(state, entries, { a, b, weapon, slop, before }) {
     fill(ways, card ? outcome(card) : error && declaring(error));
     if (card) fill(words, ruling(card));
     else if (error) fill(words, caution(error.message));
-    else
-      fill(words, html("p", { class: "faint" }, "Choose two pieces. For a spot, use the tape on the map."));
+    else fill(words, hint("Choose two pieces. For a spot, use the tape on the map."));
   }
 
   function outcome(card) {
     const open = card.findings.filter(({ topic }) => !settled?.topics.includes(topic));
-    const settle = (keys) => attempt(() => send(card, keys));
+    const settle = (keys) => attempt(() => record(card, keys));
     return [
       settled &&
         html("p", { class: "dispute-outcome" }, settled.outcome, html("small", {}, "It is in the log.")),
       settling(card, open, state.table.units, settle),
-      html(
-        "div",
-        { class: "row" },
+      row(
         !settled &&
           button("Put it in the log", () => settle({}), { class: card.legal === null ? "" : "primary" }),
         saveLink(settled?.picture, question),
@@ -85,7 +80,7 @@ function show(state, entries, { a, b, weapon, slop, before }) {
     ];
   }
 
-  async function send(card, keys) {
+  async function record(card, keys) {
     const { entry, outcome: said } = await sendOnce("/disputes", {
       version: card.version,
       question,
@@ -102,18 +97,16 @@ function show(state, entries, { a, b, weapon, slop, before }) {
     return button("Declare as the target", () => attempt(declare), { class: "primary" });
   }
 
-  /** A toast would be hidden behind the dialog. What was typed stays, unless the card is out of date. */
+  /** What was typed stays, unless the card is out of date. */
   async function attempt(job) {
-    fill(trouble);
-    const error = await job().then(
-      () => null,
-      (failure) => failure,
-    );
-    if (error) {
-      fill(trouble, caution(error.message));
-      trouble.scrollIntoView({ block: "nearest" });
+    refusal.clear();
+    try {
+      await job();
+      refresh();
+    } catch (error) {
+      refusal.show(error);
+      if (error.status === 409) refresh();
     }
-    if (!error || error.status === 409) refresh();
   }
 
   fill(choices, pickers(state, entries, question, null, change));

@@ -1,9 +1,9 @@
 // The verdict in words, and the pictures behind it.
 
 import { address } from "../api/client.js";
-import { caution } from "../ui/caution.js";
 import { html } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
+import { caution, hint, linkButton } from "../ui/parts.js";
 import { toneOf, verdict } from "../ui/verdicts.js";
 
 export function ruling(card) {
@@ -16,8 +16,7 @@ export function ruling(card) {
     ),
     card.findings.length > 0 &&
       html("p", {}, html("b", { class: "length" }, card.reading), ` ${card.measures}`),
-    card.findings.length > 0 &&
-      html("p", { class: "faint" }, card.findings.map(({ detail }) => detail).join(" ")),
+    card.findings.length > 0 && hint(card.findings.map(({ detail }) => detail).join(" ")),
     card.notes.map(caution),
   ];
 }
@@ -37,5 +36,5 @@ export function evidence(card, question) {
 /** `kept` is the address of the card in the log, which has the outcome on it. */
 export function saveLink(kept, question) {
   const href = kept ?? address("/dispute/picture", question);
-  return html("a", { class: "button", href, download: "dispute.jpg" }, icon("photo"), "Save as a picture");
+  return linkButton([icon("photo"), "Save as a picture"], href, { download: "dispute.jpg" });
 }

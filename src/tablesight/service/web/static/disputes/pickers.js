@@ -1,15 +1,10 @@
 // What the dispute is about: from where, to where, with what and when.
 
 import { html } from "../ui/dom.js";
+import { withUnit } from "../ui/typed.js";
 
 const LONGEST = 70;
 const OWN_LIMIT = "\n";
-
-/** Adds the table's unit to a bare number, since the API would take that for inches. */
-export function typedLength(text, units) {
-  const typed = text.trim();
-  return /\p{N}$/u.test(typed) ? `${typed} ${units}` : typed;
-}
 
 export function pickers(state, entries, question, card, change) {
   const { a, b, before, limit } = question;
@@ -43,8 +38,8 @@ function against({ weapon, limit }, card, change) {
 }
 
 function limitField({ limit }, units, change) {
-  const onchange = ({ target }) => change({ limit: typedLength(target.value, units) || null });
-  const input = html("input", { value: limit, inputmode: "decimal", onchange, "data-key": "limit" });
+  const onchange = ({ target }) => change({ limit: withUnit(target.value, units) || null });
+  const input = html("input", { value: limit, autocomplete: "off", onchange, "data-key": "limit" });
   return html("label", {}, html("span", {}, `Within (${units})`), input);
 }
 

@@ -1,8 +1,10 @@
 // The three ways to settle a verdict: a roll-off, a tape reading or agreement.
 
 import { button, html } from "../ui/dom.js";
+import { dieInput, form, submitButton } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
-import { typedLength } from "./pickers.js";
+import { folded, row } from "../ui/parts.js";
+import { withUnit } from "../ui/typed.js";
 
 const TOPICS = { range: "the range", sight: "sight", move: "the move" };
 
@@ -13,7 +15,7 @@ export function settling(card, findings, units, settle) {
   const decided = findings.filter(({ call }) => call);
   return [
     findings.filter(({ call }) => !call).map(section),
-    decided.length > 0 && fold("We see it differently", decided.map(section)),
+    decided.length > 0 && folded("We see it differently", decided.map(section)),
   ];
 }
 
@@ -28,46 +30,31 @@ function ways({ dice }, finding, units, settle) {
     "section",
     { class: "stack dispute-ways", "aria-label": title },
     html("h3", {}, title),
-    html(
-      "div",
-      { class: "row" },
+    row(
       button([icon("die"), "Roll off"], rollOff, { class: finding.call ? "" : "primary" }),
       html("small", { class: "faint wide" }, stakes.join(" ")),
     ),
-    fold("We rolled our own dice", typedDice(dice, settle)),
+    folded("We rolled our own dice", typedDice(dice, settle)),
     finding.tape && tapeReading(units, settle),
-    html("div", { class: "row" }, finding.calls.map(agree)),
+    row(finding.calls.map(agree)),
     !finding.binding &&
       html("small", { class: "faint" }, "This goes in the log, and changes nothing in play."),
   );
 }
 
 function typedDice(dice, settle) {
-  const inputs = dice.map(({ sides }) =>
-    html("input", { type: "number", inputmode: "numeric", min: 1, max: sides, required: true }),
-  );
+  const inputs = dice.map(dieInput);
   const fields = dice.map(({ label }, index) => html("label", {}, html("span", {}, label), inputs[index]));
   const use = () => settle("roll-off", { dice: inputs.map((input) => input.valueAsNumber) });
-  return form(use, fields, html("button", {}, "Use these dice"));
+  return form(use, { class: "row" }, fields, submitButton("Use these dice", {}));
 }
 
 function tapeReading(units, settle) {
-  const input = html("input", { inputmode: "decimal", required: true, autocomplete: "off" });
+  const input = html("input", { required: true, autocomplete: "off" });
   return form(
-    () => settle("tape", { tape: typedLength(input.value, units) }),
+    () => settle("tape", { tape: withUnit(input.value, units) }),
+    { class: "row" },
     html("label", {}, html("span", {}, `Our tape reads (${units})`), input),
-    html("button", {}, icon("tape"), "Use the tape"),
+    submitButton([icon("tape"), "Use the tape"], {}),
   );
-}
-
-function form(done, ...children) {
-  const onsubmit = (event) => {
-    event.preventDefault();
-    done();
-  };
-  return html("form", { class: "row", onsubmit }, children);
-}
-
-function fold(summary, children) {
-  return html("details", {}, html("summary", {}, summary), html("div", { class: "stack" }, children));
 }

@@ -1,14 +1,15 @@
 // Saved games: the list, or the replay of the game whose number follows the #.
 
+import { byId } from "../ui/dom.js";
 import { complain } from "../ui/toast.js";
 import { closeReplay, showReplay } from "./replay.js";
 import { showShelf } from "./shelf.js";
 
-async function follow() {
+async function showWanted() {
   const game = location.hash.slice(1);
   const replaying = /^(open|\d+)$/.test(game);
   closeReplay();
-  document.querySelector("#shelf").hidden = replaying;
+  byId("shelf").hidden = replaying;
   try {
     await (replaying ? showReplay(game) : showShelf());
   } catch (error) {
@@ -17,5 +18,5 @@ async function follow() {
   }
 }
 
-addEventListener("hashchange", follow);
-follow();
+addEventListener("hashchange", showWanted);
+showWanted();

@@ -2,6 +2,7 @@
 
 import { address } from "../api/client.js";
 import { html } from "../ui/dom.js";
+import { linkButton } from "../ui/parts.js";
 
 export function titleOf({ sides, name }) {
   const named = sides.filter(Boolean);
@@ -13,17 +14,15 @@ export function turnWords(turn) {
 }
 
 export function reportLink(game) {
-  const href = address(`/games/${game.number}/report`);
-  return html("a", { class: "button", href, target: "_blank" }, "Report");
+  return linkButton("Report", address(`/games/${game.number}/report`), { target: "_blank" });
 }
 
 export function fileLinks(game, role) {
   const link = (label, note, path, query) =>
-    html(
-      "a",
-      { class: "button file", href: address(`/games/${game.number}/${path}`, query), download: true },
-      label,
-      html("small", { class: "faint" }, note),
+    linkButton(
+      [label, html("small", { class: "faint" }, note)],
+      address(`/games/${game.number}/${path}`, query),
+      { class: "file", download: true },
     );
   return [
     link("Save the battle report", "One web page, to post or print", "report", { download: true }),

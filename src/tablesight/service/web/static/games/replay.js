@@ -4,10 +4,10 @@ import { get } from "../api/client.js";
 import { newestOnly } from "../api/newest.js";
 import { TableMap } from "../map/map.js";
 import { drawOverlays } from "../map/overlays.js";
-import { drawPieces } from "../map/pieces.js";
+import { drawPieces, plainLooks } from "../map/pieces.js";
 import { openDialog } from "../ui/dialog.js";
-import { button, fill, html } from "../ui/dom.js";
-import { sideColour } from "../ui/sides.js";
+import { button, byId, fill, html } from "../ui/dom.js";
+import { linkButton } from "../ui/parts.js";
 import { complain } from "../ui/toast.js";
 import { fileLinks, reportLink, titleOf, turnWords } from "./parts.js";
 
@@ -15,12 +15,11 @@ const STEP_MS = 1100;
 /** How many steps are listed on each side of this one, in a very long turn. */
 const NEARBY = 100;
 
-const find = (id) => document.getElementById(id);
-const [view, slider, playButton] = ["replay", "slider", "play"].map(find);
-const map = new TableMap(find("map"), ["overlays", "pieces"], { tap: () => {}, grab: () => null });
+const [view, slider, playButton] = ["replay", "slider", "play"].map(byId);
+const map = new TableMap(byId("map"), ["overlays", "pieces"]);
 const inTurn = newestOnly();
 let game = null;
-let player = null;
+let playing = null;
 
 export async function showReplay(which) {
   const [{ role }, fetched] = await Promise.all([get("/games"), get(`/games/${which}`)]);
@@ -28,19 +27,19 @@ export async function showReplay(which) {
   game = fetched;
   view.hidden = false;
   document.title = `${titleOf(game)} · Tablesight`;
-  fill(find("title"), titleOf(game));
+  fill(byId("title"), titleOf(game));
   fill(
-    find("keeping"),
+    byId("keeping"),
     reportLink(game),
     button("Save", () => openDialog("Save this game", fileLinks(game, role))),
   );
   fill(
-    find("turn-marks"),
+    byId("turn-marks"),
     turnStarts().map((value) => html("option", { value })),
   );
   slider.max = Math.max(game.steps.length - 1, 0);
-  find("transport").hidden = !game.steps.length;
-  find("title").focus();
+  byId("transport").hidden = !game.steps.length;
+  byId("title").focus();
   show(0);
 }
 
@@ -78,8 +77,8 @@ function listSteps(index) {
     .flatMap((step, offset) =>
       step.turn === game.steps[index].turn ? line(step, first + offset, index) : [],
     );
-  fill(find("steps"), lines.length ? lines : html("li", { class: "faint" }, "Nothing has happened yet."));
-  find("steps").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  fill(byId("steps"), lines.length ? lines : html("li", { class: "faint" }, "Nothing has happened yet."));
+  byId("steps").querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
 }
 
 function line({ text, sum, picture }, index, current) {
@@ -90,21 +89,18 @@ function line({ text, sum, picture }, index, current) {
       class: "quiet",
       "data-key": `step ${index}`,
     }),
-    picture && html("a", { class: "button", href: picture, target: "_blank" }, "See the card"),
+    picture && linkButton("See the card", picture, { target: "_blank" }),
   );
 }
 
 function draw({ size, turn, headline, status, involved, pieces, overlays }) {
-  const looks = pieces.map((piece) => ({
-    piece: { ...piece, status: "placed" },
-    colour: sideColour(piece.side, game.sides),
-    chosen: involved.includes(piece.id),
-  }));
+  const placed = pieces.map((piece) => ({ ...piece, status: "placed" }));
+  const looks = plainLooks(placed, game.sides, ({ id }) => involved.includes(id));
   map.setTable(size);
   map.draw("overlays", overlays, drawOverlays);
   map.draw("pieces", looks, drawPieces);
   fill(
-    find("standing"),
+    byId("standing"),
     html("h2", {}, turnWords(turn)),
     headline && html("p", {}, headline),
     html(
@@ -121,8 +117,8 @@ function go(index) {
 }
 
 function pause() {
-  clearInterval(player);
-  player = null;
+  clearInterval(playing);
+  playing = null;
   playButton.textContent = "Play";
 }
 
@@ -132,7 +128,7 @@ function play() {
     show(slider.valueAsNumber + 1);
     if (isOver()) pause();
   };
-  player = setInterval(advance, STEP_MS);
+  playing = setInterval(advance, STEP_MS);
   playButton.textContent = "Pause";
   if (isOver()) show(0);
   else advance();
@@ -145,6 +141,6 @@ const jumps = {
   "later-turn": (index) => turnStarts().find((start) => start > index) ?? game.steps.length - 1,
 };
 for (const [id, from] of Object.entries(jumps))
-  find(id).addEventListener("click", () => go(from(slider.valueAsNumber)));
+  byId(id).addEventListener("click", () => go(from(slider.valueAsNumber)));
 slider.addEventListener("input", () => go(slider.valueAsNumber));
-playButton.addEventListener("click", () => (player ? pause() : play()));
+playButton.addEventListener("click", () => (playing ? pause() : play()));

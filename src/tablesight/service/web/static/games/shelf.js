@@ -1,33 +1,35 @@
 // The list of saved games, and its bin.
 
 import { get, send, upload } from "../api/client.js";
-import { fileButton, openDialog } from "../ui/dialog.js";
-import { button, fill, html } from "../ui/dom.js";
-import { sideColour } from "../ui/sides.js";
+import { confirmed, openDialog } from "../ui/dialog.js";
+import { button, byId, fill, html } from "../ui/dom.js";
+import { fileButton, form, submitButton } from "../ui/forms.js";
+import { hint, linkButton, row } from "../ui/parts.js";
+import { swatch } from "../ui/sides.js";
 import { complain } from "../ui/toast.js";
 import { fileLinks, reportLink, titleOf, turnWords } from "./parts.js";
 
-const news = document.querySelector("#news");
-const bin = document.querySelector("#bin");
+const news = byId("news");
+const bin = byId("bin");
 
 export async function showShelf() {
   const { games, open, role } = await get("/games");
   const [kept, deleted] = [games.filter((game) => !game.deleted), games.filter((game) => game.deleted)];
   document.title = "Saved games · Tablesight";
   fill(
-    document.querySelector("#importing"),
+    byId("importing"),
     role === "laptop" && fileButton("Import", ".tablesight,.zip", importGame, { "data-key": "import" }),
   );
   fill(
-    document.querySelector("#games"),
+    byId("games"),
     kept.length
       ? html(
           "ul",
           { class: "stack" },
           kept.map((game) => card(game, game.number === open, role)),
         )
-      : html("p", { class: "faint" }, "No games yet. Every game is saved by itself as you play."),
-    role !== "laptop" && html("p", { class: "faint" }, "Earlier games are on the laptop."),
+      : hint("No games yet. Every game is saved by itself as you play."),
+    role !== "laptop" && hint("Earlier games are on the laptop."),
   );
   bin.hidden = !deleted.length;
   fill(bin.querySelector("summary"), `Deleted games (${deleted.length})`);
@@ -39,7 +41,7 @@ async function change(request, telling) {
   try {
     const game = await request;
     await showShelf();
-    fill(news, html("div", { class: "row" }, telling(game)));
+    fill(news, row(telling(game)));
     news.focus();
   } catch (error) {
     fill(news);
@@ -50,10 +52,10 @@ async function change(request, telling) {
 const said = (text) => html("p", { class: "wide" }, text);
 
 function importGame(file) {
-  fill(news, html("div", { class: "row" }, said(`Importing ${file.name}…`)));
+  fill(news, row(said(`Importing ${file.name}…`)));
   change(upload("POST", "/games", file), (game) => [
     said(`Imported ${titleOf(game)} as game ${game.number}.`),
-    html("a", { class: "button", href: `#${game.number}` }, "Replay it"),
+    linkButton("Replay it", `#${game.number}`),
   ]);
 }
 
@@ -82,11 +84,11 @@ function about(game, isOpen) {
     html(
       "h2",
       {},
-      game.sides.map((side) => html("span", { class: "swatch", "--side": sideColour(side, game.sides) })),
+      game.sides.map((side) => swatch(side, game.sides)),
       title,
     ),
-    html("p", { class: "faint" }, facts.filter(Boolean).join(" · ")),
-    html("p", { class: "faint" }, isOpen ? html("b", {}, "On the table now") : `Last played ${played}`),
+    hint(facts.filter(Boolean).join(" · ")),
+    hint(isOpen ? html("b", {}, "On the table now") : `Last played ${played}`),
   );
 }
 
@@ -95,13 +97,11 @@ function card(game, isOpen, role) {
     "li",
     { class: `game ${isOpen ? "open" : ""}`, "data-game": game.number },
     about(game, isOpen),
-    html(
-      "div",
-      { class: "row" },
+    row(
       button(isOpen ? "Play on" : "Resume", () => (isOpen ? location.assign("/") : resume(game)), {
         class: isOpen ? "primary" : null,
       }),
-      html("a", { class: "button", href: `#${game.number}` }, "Replay"),
+      linkButton("Replay", `#${game.number}`),
       reportLink(game),
       button("More", () => more(game, isOpen, role), { "data-key": `more ${game.number}` }),
     ),
@@ -110,8 +110,7 @@ function card(game, isOpen, role) {
 
 function more(game, isOpen, role) {
   const name = html("input", { class: "wide", value: game.name, maxlength: 100, required: true });
-  const onsubmit = (event) => {
-    event.preventDefault();
+  const rename = () => {
     dialog.close();
     change(send("PUT", `/games/${game.number}/name`, { name: name.value }), (named) =>
       said(`Game ${game.number} is now "${named.name}".`),
@@ -125,14 +124,14 @@ function more(game, isOpen, role) {
     titleOf(game),
     fileLinks(game, role),
     role === "laptop" && [
-      html(
-        "form",
-        { class: "row", onsubmit },
+      form(
+        rename,
+        { class: "row" },
         html("label", { class: "row wide" }, "Name", name),
-        html("button", {}, "Rename"),
+        submitButton("Rename", {}),
       ),
       button("Delete", deleting, { disabled: isOpen }),
-      isOpen && html("p", { class: "faint" }, "The game on the table can't be deleted."),
+      isOpen && hint("The game on the table can't be deleted."),
     ],
   );
 }
@@ -142,23 +141,15 @@ function binned(game) {
     "li",
     { class: "game", "data-game": game.number },
     about(game, false),
-    html(
-      "div",
-      { class: "row" },
+    row(
       button("Restore", () => restore(game)),
-      button("Erase", () => confirmErasing(game)),
+      button("Erase", () => erase(game)),
     ),
   );
 }
 
-function confirmErasing(game) {
-  const erase = () => {
-    dialog.close();
+async function erase(game) {
+  const effect = `${titleOf(game)} and its photographs will be gone. This can't be undone.`;
+  if (await confirmed(`Erase game ${game.number}?`, effect, { no: "Keep it", yes: "Erase for good" }))
     change(send("DELETE", `/games/${game.number}?for_good=true`), () => said(`Erased game ${game.number}.`));
-  };
-  const dialog = openDialog(
-    `Erase game ${game.number}?`,
-    html("p", {}, `${titleOf(game)} and its photographs will be gone. This can't be undone.`),
-    button("Erase for good", erase),
-  );
 }

@@ -1,7 +1,9 @@
 // The lens page: gathers views of the board until they give a lens.
 
 import { get, getPicture, send, upload } from "../api/client.js";
-import { region } from "../ui/dom.js";
+import { repeat } from "../api/repeat.js";
+import { paint } from "../map/picture.js";
+import { byId, region, say } from "../ui/dom.js";
 import { drawCoverage, hintFor } from "./coverage.js";
 import { outcomePanel, takingPanel, viewsPanel } from "./panels.js";
 
@@ -11,27 +13,22 @@ const PROGRESS_MS = 3000;
 // The board is missing, moving or not moved: hands-free, that is only a reason to look again.
 const NOT_YET = 422;
 
-const part = (id) => document.getElementById(id);
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
-const [taking, views, outcome] = ["taking", "views", "outcome"].map((id) => region(part(id)));
+const [taking, views, outcome] = ["taking", "views", "outcome"].map((id) => region(byId(id)));
+const note = byId("note");
 
 let progress;
+let outage;
 let automatic = false;
 let queue = Promise.resolve();
 
-/** Only when it changes, or a screen reader would say it over and over. */
-function say(id, text) {
-  if (part(id).textContent !== text) part(id).textContent = text;
-}
-
 function draw() {
   const { camera, size } = progress;
-  if (size && !camera) part("stage").style.setProperty("--shape", size[0] / size[1]);
-  part("picture").hidden = !camera;
-  say("hint", hintFor(progress));
-  drawCoverage(part("coverage"), progress);
+  if (size && !camera) byId("stage").style.setProperty("--shape", size[0] / size[1]);
+  byId("picture").hidden = !camera;
+  say(byId("hint"), hintFor(progress));
+  drawCoverage(byId("coverage"), progress);
   taking([Boolean(camera), automatic], () => takingPanel(camera, automatic, act));
-  views(progress.views, () => viewsPanel(progress.views, part("views").firstChild?.open, act));
+  views(progress.views, () => viewsPanel(progress.views, byId("views").firstChild?.open, act));
   outcome(progress, () => outcomePanel(progress, act));
 }
 
@@ -48,7 +45,7 @@ function ask(request) {
 
 async function change(method, path) {
   const error = await ask(() => send(method, path));
-  say("note", error?.message ?? "");
+  say(note, error?.message ?? "");
   return error;
 }
 
@@ -62,14 +59,14 @@ const act = {
     automatic = !automatic;
     draw();
   },
-  async addPhotos(files) {
+  async addPhotos(...files) {
     const refusals = [];
     for (const file of files) {
-      say("note", `Looking at ${file.name}…`);
+      say(note, `Looking at ${file.name}…`);
       const error = await ask(() => upload("POST", "/lens/photo", file));
       if (error) refusals.push(error.message);
     }
-    say("note", refusals.join("\n"));
+    say(note, refusals.join("\n"));
   },
 };
 
@@ -83,23 +80,15 @@ async function showPicture() {
   if (!progress?.camera) return;
   const picture = await getPicture("/lens/picture", { width: 1100 }).catch(() => null);
   if (!picture) return;
-  const canvas = Object.assign(part("picture"), { width: picture.width, height: picture.height });
-  part("stage").style.setProperty("--shape", picture.width / picture.height);
-  canvas.getContext("2d").drawImage(picture, 0, 0);
-  picture.close();
+  byId("stage").style.setProperty("--shape", picture.width / picture.height);
+  paint(byId("picture"), picture);
 }
 
 /** The camera may be chosen or changed in another tab. */
 async function refresh() {
   const error = await ask(() => get("/lens"));
-  if (error) say("note", error.message);
-}
-
-async function repeat(work, ms) {
-  for (;;) {
-    if (!document.hidden) await work();
-    await pause(ms);
-  }
+  if (error || note.textContent === outage) say(note, error?.message ?? "");
+  outage = error?.message;
 }
 
 repeat(refresh, PROGRESS_MS);

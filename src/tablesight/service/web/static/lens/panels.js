@@ -2,35 +2,28 @@
 
 import { address } from "../api/client.js";
 import { button, html } from "../ui/dom.js";
+import { ACCEPT, fileButton } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
+import { hint, linkButton, row } from "../ui/parts.js";
 import { verdict } from "../ui/verdicts.js";
+import { counted } from "../ui/words.js";
 
 export function takingPanel(camera, automatic, act) {
-  const chooser = html("input", { type: "file", accept: "image/*", multiple: true, hidden: true });
-  chooser.addEventListener("change", () => {
-    act.addPhotos([...chooser.files]);
-    chooser.value = "";
-  });
-  const photos = button([icon("photo"), "Add photos"], () => chooser.click(), {
+  const photos = fileButton([icon("photo"), "Add photos"], ACCEPT.picture, act.addPhotos, {
+    multiple: true,
     class: camera ? "wide" : "wide primary",
     "data-key": "photos",
   });
   if (!camera) {
     const why = "No camera is running. Choose one on the dashboard, or add photos that it took.";
-    return [html("p", {}, why), html("div", { class: "row" }, photos, chooser)];
+    return [html("p", {}, why), row(photos)];
   }
   return [
     button([icon("camera"), automatic ? "Stop taking views" : "Take views hands-free"], act.toggle, {
       class: "primary",
       "data-key": "automatic",
     }),
-    html(
-      "div",
-      { class: "row" },
-      button("Take one view", act.takeOne, { class: "wide", "data-key": "one" }),
-      photos,
-      chooser,
-    ),
+    row(button("Take one view", act.takeOne, { class: "wide", "data-key": "one" }), photos),
   ];
 }
 
@@ -49,34 +42,30 @@ export function viewsPanel(views, open, act) {
   return html(
     "details",
     { open },
-    html("summary", { "data-key": "list" }, views.length === 1 ? "1 view" : `${views.length} views`),
+    html("summary", { "data-key": "list" }, counted(views.length, "view")),
     html("ul", {}, views.map(item)),
     button("Start again", act.restart),
   );
 }
 
 export function outcomePanel({ camera, fit, problem, views }, act) {
-  const download = html(
-    "a",
-    { class: "button", href: address("/lens/file"), "data-key": "file" },
-    "Download lens.yml",
-  );
+  const download = linkButton("Download lens.yml", address("/lens/file"), { "data-key": "file" });
   const forget = button("Forget it", act.forget, { "data-key": "forget" });
   if (!fit && camera?.calibrated) {
     return [
       verdict("yes", `${camera.name} has a saved lens`),
-      html("p", { class: "faint" }, views.length ? problem : "Take new views to replace it."),
-      html("div", { class: "row" }, !views.length && download, forget),
+      hint(views.length ? problem : "Take new views to replace it."),
+      row(!views.length && download, forget),
     ];
   }
-  if (!fit) return html("p", { class: "faint" }, views.length ? problem : "About ten views are enough.");
+  if (!fit) return hint(views.length ? problem : "About ten views are enough.");
   const save =
     camera && button(`Use it for ${camera.name}`, act.save, { class: "primary", "data-key": "use" });
   return [
     verdict("yes", fit.saved ? `${camera.name} uses this lens from now on` : "These views give a good lens"),
-    html("p", { class: "faint" }, fit.text),
+    hint(fit.text),
     !fit.saved && save,
-    html("div", { class: "row" }, download, fit.saved && forget),
-    !camera && html("p", { class: "faint" }, "Name the file as lens under [camera] in your table file."),
+    row(download, fit.saved && forget),
+    !camera && hint("Name the file as lens under [camera] in your table file."),
   ];
 }

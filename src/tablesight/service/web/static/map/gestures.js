@@ -1,10 +1,10 @@
 // Turns mouse, touch and keys on the map into taps, drags, pans and zooms.
 
+import { NUDGES } from "../ui/keys.js";
 import { distance, midpoint } from "./geometry.js";
 
 /** Pixels that a press may wander and still be a tap. */
 const WANDER = { mouse: 4, pen: 6, touch: 10 };
-const ARROWS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const ZOOMS = { "+": 1.5, "=": 1.5, "-": 1 / 1.5 };
 
 /**
@@ -26,7 +26,8 @@ export function watchGestures(surface, viewport, handlers) {
   );
 }
 
-function within(surface, event) {
+/** Where on the surface a pointer's event was, in pixels. */
+export function within(surface, event) {
   const box = surface.getBoundingClientRect();
   return [event.clientX - box.left, event.clientY - box.top];
 }
@@ -86,7 +87,7 @@ function pinch(viewport, still, before, now) {
 function watchKeys(surface, viewport, { tap }) {
   surface.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.key in ARROWS) viewport.pan(ARROWS[event.key].map((way) => way * (event.shiftKey ? 2 : 24)));
+    if (event.key in NUDGES) viewport.pan(NUDGES[event.key].map((way) => -way * (event.shiftKey ? 2 : 24)));
     else if (event.key in ZOOMS) viewport.zoom(ZOOMS[event.key]);
     else if (event.key === "0") viewport.fit();
     else if (event.key === "Enter" && event.target === surface) tap(viewport.centre, "keyboard");

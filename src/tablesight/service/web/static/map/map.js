@@ -25,7 +25,7 @@ export class TableMap {
   #due = false;
 
   /** `layers` are names, lowest first. `tap` and `grab` are as for `watchGestures`. */
-  constructor(surface, layers, { tap, grab }) {
+  constructor(surface, layers, { tap = () => {}, grab = () => null } = {}) {
     const canvas = html("canvas", { class: "photo", hidden: true });
     const pins = html("div", { class: "pins" });
     this.#surface = surface;

@@ -21,13 +21,8 @@ export class Picture {
   /** Takes the API's `{number, extent}`, or null for no picture. */
   show(picture) {
     this.#wanted = picture?.extent ? picture : null;
-    if (!this.#wanted) this.forget();
+    if (!this.#wanted) this.#asked = null;
     this.arrange();
-  }
-
-  /** A restarted server counts its pictures afresh, so a known number may be a new picture. */
-  forget() {
-    this.#asked = null;
   }
 
   arrange() {
@@ -49,9 +44,12 @@ export class Picture {
     const width = WIDTHS.find((each) => each >= needed) ?? WIDTHS.at(-1);
     if (this.#asked?.number === number && this.#asked.width >= width) return;
     this.#asked = { number, width };
-    // The old picture stays if this fails; the event stream says what is wrong.
     const bitmap = await getPicture("/picture", { width }).catch(() => null);
-    if (!bitmap) return;
+    if (!bitmap) {
+      // The event stream says what is wrong, and the next redraw asks again.
+      this.#asked = null;
+      return;
+    }
     paint(this.#canvas, bitmap);
     this.#extent = extent;
     this.#canvas.hidden = !this.#wanted;

@@ -2,6 +2,7 @@
 
 import { html, svg } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
+import { sideColour } from "../ui/sides.js";
 import { ahead, distance, gapTo, pathRound } from "./geometry.js";
 
 export function centreOf({ place }) {
@@ -50,6 +51,14 @@ function label({ piece, colour, chosen, tone, words, faded, waiting }) {
     words && html("b", {}, words),
     badges(piece),
   );
+}
+
+/** Looks for a map on which nothing is aimed at. Terrain comes first, so that units are drawn over it. */
+export function plainLooks(pieces, sides, isChosen) {
+  return pieces
+    .filter((piece) => piece.place)
+    .sort((a, b) => (a.kind === "unit") - (b.kind === "unit"))
+    .map((piece) => ({ piece, chosen: isChosen(piece), colour: sideColour(piece.side, sides) }));
 }
 
 /** Each look is `{piece, colour, chosen, faded}`, with a target's `tone` and a few `words` for its label. */

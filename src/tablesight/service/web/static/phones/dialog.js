@@ -1,30 +1,31 @@
 // "Connect a phone": lets the network in, and shows the codes that carry its secrets.
 
 import { get, send } from "../api/client.js";
+import { repeat } from "../api/repeat.js";
 import { openDialog } from "../ui/dialog.js";
 import { button, html, region } from "../ui/dom.js";
+import { caution, faultLine, hint, row, stack } from "../ui/parts.js";
 import { qrCode } from "./code.js";
 import { cures } from "./help.js";
 
 /** The laptop may join a hotspot while the dialog is open, and its address then changes. */
 const REFRESH_MS = 1500;
 
-document.head.append(html("link", { rel: "stylesheet", href: new URL("phones.css", import.meta.url) }));
-
 export function openPhones() {
   const choice = { who: "players", address: 0 };
-  const [invitation, controls] = [0, 1].map(() => html("div", { class: "stack", tabindex: -1 }));
+  const [invitation, controls] = [stack(), stack()];
   const status = html("p", { class: "tally", role: "status" }, "Letting phones in…");
-  const problem = html("p", { class: "caution", role: "alert" });
+  const problem = faultLine();
   const advice = html("ul", { class: "stack" });
   const help = html("details", { hidden: true }, html("summary", {}, "The phone can't connect"), advice);
-  const dialog = openDialog("Connect a phone", invitation, status, problem, help, controls);
+  const dialog = openDialog("Connect a phone", invitation, status, problem.element, help, controls);
   dialog.classList.add("phones");
   const [drawInvitation, drawControls, drawAdvice, drawStatus] = [invitation, controls, advice, status].map(
     region,
   );
   let latest;
   let asked = 0;
+  let changing = 0;
 
   function draw() {
     const { open, connected, system, players } = latest;
@@ -50,20 +51,17 @@ export function openPhones() {
     draw();
   }
 
-  let changing = 0;
   async function change(method, path) {
-    problem.textContent = "";
+    problem.clear();
     changing += 1;
-    await show(send(method, path)).catch((error) => {
-      problem.textContent = error.message;
-    });
+    await show(send(method, path)).catch(problem.show);
     changing -= 1;
   }
 
-  // The dashboard already says when the server is gone.
-  const timer = setInterval(() => changing || show(get("/phones")).catch(() => {}), REFRESH_MS);
-  dialog.addEventListener("close", () => clearInterval(timer));
   change("PUT", "/phones");
+  // The dashboard already says when the server is gone.
+  const refresh = () => changing || show(get("/phones")).catch(() => {});
+  dialog.addEventListener("close", repeat(refresh, REFRESH_MS));
 }
 
 function invite(phones, { who, address }, choose) {
@@ -76,10 +74,9 @@ function invite(phones, { who, address }, choose) {
       "data-key": name,
     });
   return [
-    phones.master.length > 0 &&
-      html("div", { class: "row" }, tab("players", "Players"), tab("master", "Game master")),
+    phones.master.length > 0 && row(tab("players", "Players"), tab("master", "Game master")),
     who === "master"
-      ? html("p", { class: "caution" }, "This code shows the hidden units. Let only the game master scan it.")
+      ? caution("This code shows the hidden units. Let only the game master scan it.")
       : html("p", {}, "Scan this with a phone on the same Wi-Fi. It can then play, and send photos."),
     qrCode(code, who === "master" ? "The game master's QR code" : "The players' QR code"),
     html("p", { class: "link" }, html("code", {}, link)),
@@ -98,16 +95,10 @@ function switches({ open, players_view: playersView }, change) {
   }
   if (playersView) return null;
   return [
-    html(
-      "div",
-      { class: "row" },
+    row(
       button("Replace the codes", () => change("POST", "/phones/secrets"), { class: "wide" }),
       button("Shut phones out", () => change("DELETE", "/phones"), { class: "wide", "data-key": "door" }),
     ),
-    html(
-      "p",
-      { class: "faint" },
-      "Whoever has a code sees the camera. New codes make every phone scan again.",
-    ),
+    hint("Whoever has a code sees the camera. New codes make every phone scan again."),
   ];
 }

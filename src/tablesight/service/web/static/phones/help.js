@@ -23,13 +23,11 @@ export function cures(system, link, another) {
       "Clubs, shops and hotels often stop devices from seeing each other. Turn on one phone's hotspot, " +
         "join the laptop and the other phones to it, and scan the new code here. It needs no internet.",
     ],
-    ...(another
-      ? [
-          [
-            "Two networks.",
-            ["This laptop has several addresses. ", button("Show the next one's code", another)],
-          ],
-        ]
-      : []),
-  ].map(([cause, cure]) => html("li", {}, html("b", {}, cause), " ", cure));
+    another && [
+      "Two networks.",
+      ["This laptop has several addresses. ", button("Show the next one's code", another)],
+    ],
+  ]
+    .filter(Boolean)
+    .map(([cause, cure]) => html("li", {}, html("b", {}, cause), " ", cure));
 }

@@ -1,8 +1,7 @@
 // Sends a photo of the table, with what the server needs to tell when it was taken.
 
 import { upload } from "../api/client.js";
-import { openDialog } from "../ui/dialog.js";
-import { button, html } from "../ui/dom.js";
+import { confirmed } from "../ui/dialog.js";
 
 const OLDER = 412;
 
@@ -31,17 +30,6 @@ function withZone(time) {
 }
 
 function wantedAnyway() {
-  return new Promise((resolve) => {
-    const dialog = openDialog(
-      "That photo is older",
-      html("p", {}, "It was taken before the one in use, so it would put models back where they were then."),
-      html(
-        "div",
-        { class: "stack" },
-        button("Keep the newer photo", () => dialog.close(), { class: "primary" }),
-        button("Use it anyway", () => dialog.close("anyway")),
-      ),
-    );
-    dialog.addEventListener("close", () => resolve(dialog.returnValue === "anyway"));
-  });
+  const effect = "It was taken before the one in use, so it would put models back where they were then.";
+  return confirmed("That photo is older", effect, { no: "Keep the newer photo", yes: "Use it anyway" });
 }

@@ -2,6 +2,8 @@
 
 import { send } from "../api/client.js";
 
+const RETRY_MS = 2000;
+
 export class Asker {
   /** The latest `{question, answer}`, or null. */
   reply = null;
@@ -55,6 +57,14 @@ export class Asker {
       if (error.status === 404 && (await this.#recover())) return;
       this.reply = null;
       this.problem = error.message;
+      if (!error.status) setTimeout(() => this.#askAgain(), RETRY_MS);
     }
+  }
+
+  /** So that a phone that has dropped off the Wi-Fi catches up by itself. */
+  #askAgain() {
+    if (!this.problem || this.#waiting) return;
+    this.#asked = null;
+    this.ask();
   }
 }

@@ -1,56 +1,49 @@
 // The first screen: a photo that is taken, chosen, dropped or pasted, or the live camera's frame.
 
 import { get, send, upload } from "../api/client.js";
-
-const element = (id) => document.getElementById(id);
+import { byId, fill } from "../ui/dom.js";
+import { watchFiles } from "../ui/forms.js";
+import { fault, hint } from "../ui/parts.js";
 
 /** `chosen(picture, file)` hears of each picture that the server has kept. A live frame has no file. */
 export function watchChoosing(chosen) {
-  const news = element("start-news");
-  const usual = news.textContent;
+  const news = byId("start-news");
+  const usual = news.firstElementChild;
 
   function show(choosing) {
-    element("start").hidden = !choosing;
-    element("work").hidden = choosing;
-    element("another").hidden = choosing;
+    byId("start").hidden = !choosing;
+    byId("work").hidden = choosing;
+    byId("another").hidden = choosing;
     if (choosing) offerLive();
-  }
-
-  function say(text, name) {
-    news.textContent = text;
-    news.className = name;
   }
 
   async function take(file) {
     show(true);
-    say("Reading the picture…", "faint");
+    fill(news, hint("Reading the picture…"));
     try {
-      const picture = await (file ? sendPhoto(file) : send("POST", "/quick/frame", {}));
+      const picture = await (file ? keepPhoto(file) : send("POST", "/quick/frame", {}));
       show(false);
-      element("resume").hidden = false;
-      say(usual, "faint");
+      byId("resume").hidden = false;
+      fill(news, usual);
       chosen(picture, file);
     } catch (error) {
-      say(error.message, "warning");
+      fill(news, fault(error.message));
     }
   }
 
   async function offerLive() {
     const state = await get("/state").catch(() => null);
-    element("live").hidden = !state?.picture;
+    byId("live").hidden = !state?.picture;
   }
 
-  element("choose").addEventListener("click", () => element("file").click());
-  element("live").addEventListener("click", () => take());
-  element("another").addEventListener("click", () => {
+  byId("choose").addEventListener("click", () => byId("file").click());
+  byId("live").addEventListener("click", () => take());
+  byId("another").addEventListener("click", () => {
     show(true);
-    element("choose").focus();
+    byId("choose").focus();
   });
-  element("resume").addEventListener("click", () => show(false));
-  element("file").addEventListener("change", ({ target }) => {
-    if (target.files[0]) take(target.files[0]);
-    target.value = "";
-  });
+  byId("resume").addEventListener("click", () => show(false));
+  watchFiles(byId("file"), take);
   document.addEventListener("dragover", (event) => event.preventDefault());
   document.addEventListener("drop", (event) => {
     event.preventDefault();
@@ -60,6 +53,6 @@ export function watchChoosing(chosen) {
   offerLive();
 }
 
-export function sendPhoto(file) {
+export function keepPhoto(file) {
   return upload("POST", "/quick/photo", file);
 }

@@ -1,6 +1,8 @@
 // Controls that are built once and then kept in step with the sketch, so that typing is never interrupted.
 
-import { button, html } from "../ui/dom.js";
+import { button, html, say } from "../ui/dom.js";
+import { stack } from "../ui/parts.js";
+import { withUnit } from "../ui/typed.js";
 
 const refreshers = new WeakMap();
 
@@ -16,23 +18,17 @@ export function refreshWithin(parent) {
 }
 
 export function words(read, attributes = {}) {
-  return kept(html("p", attributes), (element) => {
-    if (element.textContent !== read()) element.textContent = read();
-  });
+  return kept(html("p", attributes), (element) => say(element, read()));
 }
 
 export function shownIf(test, ...children) {
-  return kept(html("div", { class: "stack" }, children), (element) => {
+  return kept(stack(children), (element) => {
     element.hidden = !test();
   });
 }
 
 export function group(name, ...children) {
   return html("div", { class: "chips", role: "group", "aria-label": name }, children);
-}
-
-export function more(title, open, ...children) {
-  return html("details", { open }, html("summary", {}, title), html("div", { class: "stack" }, children));
 }
 
 /** `changed(typing)` hears of every edit. */
@@ -61,16 +57,15 @@ export function controlsFor(sketch, changed) {
   }
 
   /** The server reads the length. A bare number takes the unit of the moment, and keeps it. */
-  function length(label, target, key, { hint = () => "", unit = () => sketch.unit } = {}) {
+  function length(label, target, key, { usual = () => "", unit = () => sketch.unit } = {}) {
     const oninput = ({ target: { value } }) => {
-      const typed = value.trim();
-      target[key] = typed && !/[\p{L}"'’”′″]/u.test(typed) ? `${typed} ${unit()}` : typed;
+      target[key] = withUnit(value, unit());
       changed(true);
     };
     const input = html("input", { oninput, autocomplete: "off", maxlength: 40 });
     kept(input, () => {
       if (document.activeElement !== input) input.value = target[key];
-      input.placeholder = hint() || unit();
+      input.placeholder = usual() || unit();
     });
     return html("label", { class: "field" }, label, input);
   }

@@ -1,10 +1,10 @@
 // Quick measure: joins the picture, the sketch, the panel and the server.
 
 import { address } from "../api/client.js";
-import { button, fill, html, region } from "../ui/dom.js";
-import { icon } from "../ui/icons.js";
+import { zoomButtons } from "../map/zoom.js";
+import { byId, fill, region } from "../ui/dom.js";
 import { Asker } from "./asking.js";
-import { sendPhoto, watchChoosing } from "./choosing.js";
+import { keepPhoto, watchChoosing } from "./choosing.js";
 import { controlsFor, refreshWithin } from "./controls.js";
 import { chosenSpan, marks, outlines } from "./drawing.js";
 import { Loupe } from "./loupe.js";
@@ -17,16 +17,13 @@ import { Stage } from "./stage.js";
 /** Milliseconds: long enough that "4" on the way to "48" isn't measured. */
 const TYPING = 400;
 
-const element = (id) => document.getElementById(id);
-const regions = Object.fromEntries(
-  ["result", "steps", "pane", "notes"].map((id) => [id, region(element(id))]),
-);
+const regions = Object.fromEntries(["result", "steps", "pane", "notes"].map((id) => [id, region(byId(id))]));
 
 const sketch = new Sketch();
 const asker = new Asker(sketch, draw, sendAgain);
 const controls = controlsFor(sketch, changed);
-const stage = new Stage(element("surface"), drawMarks);
-const loupe = new Loupe(element("loupe"), stage, {
+const stage = new Stage(byId("surface"), drawMarks);
+const loupe = new Loupe(byId("loupe"), stage, {
   nudge(step, spread) {
     if (sketch.chosen) sketch.nudge(sketch.chosen, step, spread);
     changed();
@@ -46,7 +43,7 @@ let typing;
 
 function changed(isTyping = false) {
   clearTimeout(typing);
-  if (isTyping === true) typing = setTimeout(() => asker.ask(), TYPING);
+  if (isTyping) typing = setTimeout(() => asker.ask(), TYPING);
   else asker.ask();
   draw();
 }
@@ -56,15 +53,15 @@ function draw() {
   const { picture, step, model, obstacle, models, obstacles } = sketch;
   const shown = [answer?.gap, answer?.sight, answer?.rectangle?.sure, answer?.rectangle?.long_first];
   regions.result([shown, asker.problem, asker.reply?.question.range], () => result(sketch, asker, controls));
-  element("result").setAttribute("aria-busy", asker.behind);
+  byId("result").setAttribute("aria-busy", asker.behind);
   regions.steps(picture.calibrated, () => steps(sketch, controls));
   const subject = [models.indexOf(model), obstacles.indexOf(obstacle), obstacles.length];
   regions.pane([step, subject], () => pane(sketch, controls, () => asker.reply?.answer));
   regions.notes([answer?.warnings, sketch.rough.length], () => notes(sketch, answer, controls));
-  refreshWithin(element("panel"));
+  refreshWithin(byId("panel"));
   const sides = answer?.rectangle?.sides;
   // A swap that no camera fits leaves no answer, and must still be undone.
-  element("swap").hidden = sides ? sides[0].text === sides[1].text : sketch.rectangle.long_first === null;
+  byId("swap").hidden = sides ? sides[0].text === sides[1].text : sketch.rectangle.long_first === null;
   fill(stage.outlines, outlines(sketch, asker.reply));
   drawMarks();
 }
@@ -85,7 +82,7 @@ function drawLoupe() {
 /** The server keeps only a few pictures, and none over a restart. The taps are still good. */
 async function sendAgain() {
   const { picture } = sketch;
-  const again = photo && (await sendPhoto(photo).catch(() => null));
+  const again = photo && (await keepPhoto(photo).catch(() => null));
   if (again) picture.id = again.id;
   return Boolean(again);
 }
@@ -111,16 +108,9 @@ watchPointing(stage, sketch, {
   },
 });
 
-element("swap").addEventListener("click", () => {
+byId("swap").addEventListener("click", () => {
   sketch.rectangle.long_first = !(sketch.rectangle.long_first ?? asker.reply.answer.rectangle.long_first);
   changed();
 });
 
-fill(
-  element("zooms"),
-  [
-    ["minus", "Zoom out", () => stage.viewport.zoom(1 / 1.6)],
-    ["plus", "Zoom in", () => stage.viewport.zoom(1.6)],
-    ["fit", "Whole picture", () => stage.viewport.fit()],
-  ].map(([name, label, act]) => button([icon(name), html("span", { class: "spoken" }, label)], act)),
-);
+byId("stage").append(zoomButtons(stage.viewport, "Show the whole picture"));

@@ -1,14 +1,15 @@
 // The panel for each step. `answer()` gives the server's latest, or undefined.
 
 import { html } from "../ui/dom.js";
-import { group, more, shownIf, words } from "./controls.js";
-import { LARGE_BASES, OTHER_BASES, RECTANGLES, USUAL_BASES } from "./sizes.js";
+import { lengthText } from "../ui/lengths.js";
+import { folded, hint, row } from "../ui/parts.js";
+import { group, shownIf, words } from "./controls.js";
+import { OTHER_BASES, RECTANGLES, ROUND_BASES } from "./sizes.js";
 import { MOST_OBSTACLES } from "./sketch.js";
 
 const LENSES = { phone: "Phone", webcam: "Webcam or unknown", wide: "Wide-angle or action camera" };
 
 const fields = (...children) => html("div", { class: "fields" }, children);
-const hint = (text) => html("p", { class: "faint" }, text);
 
 function corners(sketch, { action, chip, length }) {
   const { rectangle } = sketch;
@@ -21,7 +22,7 @@ function corners(sketch, { action, chip, length }) {
     fields(length("Length", rectangle, "length"), length("Width", rectangle, "width")),
     shownIf(() => sketch.hasScale, action("Next: tap the bases", moveOn, { class: "primary" })),
     hint("Corners out of view? Any rectangle will do: a sheet of paper, a board tile, a rule book."),
-    fields(length("Thickness, if it lies on the table", rectangle, "thickness", { hint: () => "0" })),
+    fields(length("Thickness, if it lies on the table", rectangle, "thickness", { usual: () => "0" })),
   ];
 }
 
@@ -32,35 +33,36 @@ function models(sketch, { action, chip, length, slider }, answer) {
   const inMillimetres = { unit: () => "mm" };
   const usualHeight = () => {
     const height = answer()?.models[sketch.placed.indexOf(model)]?.height;
-    return height && `about ${(height * (sketch.unit === "cm" ? 2.54 : 1)).toFixed(1)} ${sketch.unit}`;
+    return height && `about ${lengthText(height, sketch.unit, 1)}`;
   };
   const whose = sketch.models.map((each, i) =>
     chip(`Model ${"AB"[i]}`, sketch, { model: each }, () => each.at && sketch.choose(each.at)),
   );
-  return [
-    html("div", { class: "row" }, whose, html("span", { class: "faint" }, "Base, in mm:")),
-    group("Round bases, in millimetres", bases([...USUAL_BASES, ...LARGE_BASES])),
-    more(
-      "Oval, square and other bases",
-      turns(),
-      shownIf(
-        turns,
-        slider("Turn the outline until it fits, for a tighter bound", model, "facing", { min: 0, max: 180 }),
-      ),
-      group("Other bases, in millimetres", bases(OTHER_BASES)),
-      group(
-        "Shape",
-        chip("Rounded", model, { shape: "round" }),
-        chip("Cornered", model, { shape: "rectangle" }),
-      ),
-      fields(
-        length("Base length", model, "length", inMillimetres),
-        length("Base width", model, "width", { ...inMillimetres, hint: () => "the same" }),
-      ),
+  const otherBases = folded(
+    "Oval, square and other bases",
+    shownIf(
+      turns,
+      slider("Turn the outline until it fits, for a tighter bound", model, "facing", { min: 0, max: 180 }),
+    ),
+    group("Other bases, in millimetres", bases(OTHER_BASES)),
+    group(
+      "Shape",
+      chip("Rounded", model, { shape: "round" }),
+      chip("Cornered", model, { shape: "rectangle" }),
     ),
     fields(
-      length("Model's height", model, "height", { hint: usualHeight }),
-      length("Raised on terrain by", model, "z", { hint: () => "0" }),
+      length("Base length", model, "length", inMillimetres),
+      length("Base width", model, "width", { ...inMillimetres, usual: () => "the same" }),
+    ),
+  );
+  otherBases.open = turns();
+  return [
+    row(whose, html("span", { class: "faint" }, "Base, in mm:")),
+    group("Round bases, in millimetres", bases(ROUND_BASES)),
+    otherBases,
+    fields(
+      length("Model's height", model, "height", { usual: usualHeight }),
+      length("Raised on terrain by", model, "z", { usual: () => "0" }),
     ),
     fields(
       length("Range to check", sketch, "range"),
@@ -131,9 +133,7 @@ export function pane(sketch, controls, answer) {
   return [
     words(() => prompt(sketch), { class: "prompt", "aria-live": "polite" }),
     { corners, models, obstacles, edges }[sketch.step](sketch, controls, answer),
-    html(
-      "div",
-      { class: "row" },
+    row(
       group("Unit", chip("Inches", sketch, { unit: "in" }), chip("Centimetres", sketch, { unit: "cm" })),
       shownIf(
         () => sketch.chosen,

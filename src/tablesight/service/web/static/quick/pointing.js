@@ -52,7 +52,7 @@ export function watchPointing(stage, sketch, { changed, look }) {
         look(null);
         changed();
       },
-      drop: changed,
+      drop: () => changed(),
       cancel() {
         Object.assign(point, before);
         changed();

@@ -1,7 +1,9 @@
 // The distance, the verdicts, and what to check before believing them.
 
 import { html } from "../ui/dom.js";
-import { icon } from "../ui/icons.js";
+import { caution, hint, row } from "../ui/parts.js";
+import { verdict } from "../ui/verdicts.js";
+import { percent } from "../ui/words.js";
 
 const RANGES = {
   in: ["yes", "In range"],
@@ -23,20 +25,11 @@ const FIELDS = {
   range: "The range",
 };
 
-function verdict(tone, picture, text) {
-  return html("p", { class: `verdict ${tone}` }, icon(picture), text);
-}
-
-function warning(text) {
-  return html("p", { class: "warning" }, icon("warning"), text);
-}
-
 function sightVerdict(sight) {
   const [tone, text] = SIGHTS[sight.verdict];
-  const share =
-    sight.verdict === "cover" && sight.hidden ? ` (${Math.round(sight.hidden * 100)}% hidden)` : "";
-  if (!sight.close) return verdict(tone, sight.verdict, text + share);
-  return verdict("close", "close", `Sight is too close to call. Most likely ${text}${share}`);
+  const share = sight.verdict === "cover" && sight.hidden ? ` (${percent(sight.hidden)} hidden)` : "";
+  if (!sight.close) return verdict(tone, text + share, sight.verdict);
+  return verdict("close", `Sight is too close to call. Most likely ${text}${share}`);
 }
 
 /** The server names a field by its key, and the page by its label. */
@@ -50,23 +43,23 @@ function whichSide(sketch, { long_first }, { action }) {
       sketch.rectangle.long_first = value;
     });
   return [
-    warning("The picture can't tell which side is the long one. Are the sizes on the right sides?"),
-    html("div", { class: "row" }, answer("Yes", long_first), answer("No, swap them", !long_first)),
+    caution("The picture can't tell which side is the long one. Are the sizes on the right sides?"),
+    row(answer("Yes", long_first), answer("No, swap them", !long_first)),
   ];
 }
 
 export function result(sketch, { reply, problem }, controls) {
   const answer = reply?.answer;
-  if (problem) return warning(inPlayersWords(problem));
+  if (problem) return caution(inPlayersWords(problem));
   // With the sides the wrong way round a distance is far outside its bound, so none is given yet.
   if (answer?.rectangle?.sure === false) return whichSide(sketch, answer.rectangle, controls);
-  if (!answer?.gap) return html("p", { class: "faint" }, MAGNIFIER);
+  if (!answer?.gap) return hint(MAGNIFIER);
   const { gap, sight } = answer;
   const [distance, bound] = gap.text.split(" ± ");
   const [tone, range] = RANGES[gap.range] ?? [];
   return [
     html("p", { class: "length" }, distance, html("small", {}, ` ± ${bound}, edge to edge`)),
-    range && verdict(tone, tone, `${range}: ${reply.question.range}`),
+    range && verdict(tone, `${range}: ${reply.question.range}`),
     sight && sightVerdict(sight),
   ];
 }
@@ -76,8 +69,8 @@ export function notes(sketch, answer, { action }) {
   const which = rough === 1 ? "One orange point is" : `${rough} orange points are`;
   const next = action("Magnify next", () => sketch.chooseNext(sketch.rough), { "data-key": "next" });
   return [
-    answer?.warnings.map(warning),
+    answer?.warnings.map(caution),
     rough > 0 &&
-      html("div", { class: "beside" }, warning(`${which} rough. Drag to tighten the bound.`), next),
+      html("div", { class: "beside" }, caution(`${which} rough. Drag to tighten the bound.`), next),
   ];
 }

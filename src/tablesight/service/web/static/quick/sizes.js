@@ -1,5 +1,7 @@
 // The sizes in common use, as a label and the keys that it sets.
 
+import { USUAL_BASES_MM } from "../ui/lengths.js";
+
 const sides = (length, width, unit) => ({ length: `${length} ${unit}`, width: `${width} ${unit}` });
 
 export const RECTANGLES = [
@@ -25,8 +27,7 @@ const shaped = (shape, name) => (size) => {
   return [`${size} ${name}`, { shape, ...sides(length, width, "mm") }];
 };
 
-export const USUAL_BASES = [25, 28.5, 32, 40, 50, 60].map(round);
-export const LARGE_BASES = [65, 80, 90, 100, 130, 160].map(round);
+export const ROUND_BASES = [...USUAL_BASES_MM, 65, 80, 90, 100, 130, 160].map(round);
 export const OTHER_BASES = [
   ...["60×35", "75×42", "90×52", "105×70", "120×92", "170×105"].map(shaped("round", "oval")),
   ...["20×20", "25×25", "30×30", "40×40", "50×25", "60×30"].map(shaped("rectangle", "block")),

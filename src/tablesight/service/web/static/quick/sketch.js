@@ -131,19 +131,17 @@ export class Sketch {
     this.obstacles.push(this.obstacle);
   }
 
-  /** The body of a request to measure: a copy, which later drags leave alone. */
+  /** The body of a request to measure. */
   question() {
     const { corners, edges, picture } = this;
-    return structuredClone(
-      filled({
-        picture: picture.id,
-        rectangle: picture.calibrated ? null : filled({ ...this.rectangle, corners, edges }),
-        models: this.placed.map((model) => filled({ ...model, fitted: this.#dragged.has(model.at) })),
-        obstacles: this.finishedObstacles,
-        range: this.range,
-        unit: this.unit,
-      }),
-    );
+    return filled({
+      picture: picture.id,
+      rectangle: picture.calibrated ? null : filled({ ...this.rectangle, corners, edges }),
+      models: this.placed.map((model) => filled({ ...model, fitted: this.#dragged.has(model.at) })),
+      obstacles: this.finishedObstacles,
+      range: this.range,
+      unit: this.unit,
+    });
   }
 
   #placeModel(at) {

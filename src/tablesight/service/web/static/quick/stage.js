@@ -1,5 +1,6 @@
 // The picture, panned and zoomed. It turns the viewport's points into the picture's pixels and back.
 
+import { within } from "../map/gestures.js";
 import { Viewport } from "../map/viewport.js";
 import { svg } from "../ui/dom.js";
 
@@ -57,9 +58,7 @@ export class Stage {
   }
 
   pictureFromEvent(event) {
-    const box = this.surface.getBoundingClientRect();
-    const onScreen = [event.clientX - box.left, event.clientY - box.top];
-    return this.pictureFromViewport(this.viewport.tableFromScreen(onScreen));
+    return this.pictureFromViewport(this.viewport.tableFromScreen(within(this.surface, event)));
   }
 
   // The viewport turns what doesn't suit the screen, and a photo must stay upright: so the photo lies in

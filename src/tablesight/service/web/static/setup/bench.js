@@ -2,20 +2,20 @@
 
 import { get, send } from "../api/client.js";
 import { follow } from "../api/stream.js";
+import { tell } from "../ui/toast.js";
 
 export class Bench {
   /** The answer of GET /editor. */
   editor = null;
   /** The event stream's State. */
   state = null;
-  connected = true;
+  /** Why no news is coming from the server, or null. */
+  outage = null;
   #changed;
   #queue = Promise.resolve();
 
-  constructor(changed, tell) {
+  constructor(changed) {
     this.#changed = changed;
-    /** Says something that needs no answer. */
-    this.tell = tell;
   }
 
   get table() {
@@ -40,10 +40,10 @@ export class Bench {
     follow({
       state: (state) => this.#see(state),
       picture: (picture) => this.#see({ ...this.state, picture }),
-      connected: (connected) => {
-        this.connected = connected;
+      outage: (why) => {
+        this.outage = why;
         // The stream opens afresh whenever this tab is shown, and another may have made edits meanwhile.
-        if (connected) this.ask(() => get("/editor")).catch(() => {});
+        if (!why) this.ask(() => get("/editor")).catch(() => {});
         this.#changed();
       },
     });
@@ -54,7 +54,7 @@ export class Bench {
     const turn = this.#queue.then(async () => {
       try {
         this.editor = await request();
-        if (this.editor.notes.length) this.tell(this.editor.notes.join(" "));
+        if (this.editor.notes.length) tell(this.editor.notes.join(" "));
       } catch (error) {
         if (error.status === 409) this.editor = await get("/editor");
         throw error;
@@ -72,6 +72,19 @@ export class Bench {
 
   edit(edit) {
     return this.revise("POST", "/editor/edits", { edit });
+  }
+
+  /** Edits an entry that a dialog was opened on. Another tab may have moved or changed it since. */
+  editEntry(section, entry, edit) {
+    return this.ask(() => {
+      const own = ({ name, keys }) => JSON.stringify([name, keys]);
+      const index = this.contents?.[section].findIndex((each) => own(each) === own(entry)) ?? -1;
+      if (index < 0) throw new Error("That has been changed elsewhere since you opened it. Open it again.");
+      return send("POST", "/editor/edits", {
+        revision: this.table.revision,
+        edit: { ...edit, section, index },
+      });
+    });
   }
 
   /** Keeps the place in set-up. */

@@ -1,9 +1,9 @@
 // The camera's frame, on which the players tap the table's four corners. Points are shares of the frame.
 
+import { Frame } from "../camera/frame.js";
 import { distance, pathRound } from "../map/geometry.js";
 import { fill, html, svg } from "../ui/dom.js";
 import { NUDGES } from "../ui/keys.js";
-import { Frame } from "./frame.js";
 
 /** In the screen's pixels: one standard deviation of a tap. */
 const SPREAD = { mouse: 2, touch: 4 };
@@ -12,7 +12,7 @@ const LABEL =
 
 export class Corners {
   points = [];
-  frame = new Frame("What the camera sees");
+  frame = new Frame();
   #marks = html("div", { class: "marks", "aria-hidden": "true" });
   #cursor = [0.5, 0.5];
   #changed;

@@ -3,23 +3,27 @@
 import { get, send } from "../api/client.js";
 import { openDialog } from "../ui/dialog.js";
 import { button, fill, html } from "../ui/dom.js";
+import { submitButton } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
+import { faultLine, hint, stack } from "../ui/parts.js";
+import { tell } from "../ui/toast.js";
+import { counted } from "../ui/words.js";
 import { control } from "./forms/fields.js";
-import { counted, form, hint, submitButton } from "./parts.js";
+import { savingForm } from "./parts.js";
 
 const ORIGINS = { ready: "Ready-made", saved: "Saved", table: "From your other tables" };
 
 /** `side` is a side's index, or "terrain". */
-export function saveBundle(bench, side, suggestion) {
+export function saveBundle(side, suggestion) {
   const name = control({ kind: "text", label: "Save as", required: true }, suggestion);
   const save = async () => {
     const saved = await send("POST", "/editor/library", { name: name.read(), side });
     dialog.close();
-    bench.tell(`Saved as "${saved.name}". Any table can load it.`);
+    tell(`Saved as "${saved.name}". Any table can load it.`);
   };
   const dialog = openDialog(
     side === "terrain" ? "Save the terrain" : "Save this army",
-    form(
+    savingForm(
       save,
       [name.element, hint("It keeps its tags, so nothing needs printing again.")],
       submitButton("Save"),
@@ -30,18 +34,17 @@ export function saveBundle(bench, side, suggestion) {
 
 export function loadBundle(bench, side, tagged) {
   const kind = side === "terrain" ? "terrain" : "army";
-  const holder = html("div", { class: "stack", tabindex: -1 }, hint("Looking…"));
-  const says = html("p", { class: "fault", role: "alert" });
-  const fail = (error) => fill(says, icon("warning"), error.message);
+  const holder = stack(hint("Looking…"));
+  const refusal = faultLine();
   const bring = ({ id }) =>
     bench
       .revise("POST", "/editor/bring", { id, side: kind === "army" ? side : null, tagged })
-      .then(() => dialog.close(), fail);
+      .then(() => dialog.close(), refusal.show);
 
   function line(bundle) {
     const size = counted(bundle.count, kind === "army" ? "unit" : "piece");
     const words = [html("b", {}, bundle.name), html("small", { class: "faint" }, size)];
-    const sure = () => send("DELETE", "/editor/library", { name: bundle.name }).then(draw, fail);
+    const sure = () => send("DELETE", "/editor/library", { name: bundle.name }).then(draw, refusal.show);
     const forget = button(
       icon("cross"),
       () => {
@@ -70,6 +73,6 @@ export function loadBundle(bench, side, tagged) {
     );
   }
 
-  const dialog = openDialog(kind === "army" ? "Load an army" : "Load terrain", holder, says);
-  get("/editor/library").then(draw, fail);
+  const dialog = openDialog(kind === "army" ? "Load an army" : "Load terrain", holder, refusal.element);
+  get("/editor/library").then(draw, refusal.show);
 }

@@ -1,11 +1,12 @@
 // Lists of units or terrain, and the row that adds to one.
 
 import { button, html } from "../ui/dom.js";
+import { submitButton } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
 import { baseWords, SHAPE_KEYS } from "./forms/base.js";
 import { selector } from "./forms/fields.js";
 import { copyPiece, countControl, editPiece } from "./forms/piece.js";
-import { form, submitButton } from "./parts.js";
+import { savingForm } from "./parts.js";
 
 export function entryList(bench, section, side) {
   const line = (entry, index) => {
@@ -44,7 +45,7 @@ export function adder(bench, section, side, mounting) {
     if (whole) await bench.edit({ type: "add", section, keys, count: count.read(), mounting: mounting() });
     else editPiece(bench, section, { keys, mounting: mounting() });
   };
-  const adding = form(add, [count.element, preset.element], submitButton([icon("plus"), "Add"], {}));
+  const adding = savingForm(add, [count.element, preset.element], submitButton([icon("plus"), "Add"], {}));
   adding.className = "adder";
   return adding;
 }

@@ -1,9 +1,9 @@
 // The set-up page: its steps, and whichever view the address names.
 
 import { send } from "../api/client.js";
-import { fill, html, region } from "../ui/dom.js";
+import { byId, fill, html, region, say } from "../ui/dom.js";
 import { icon } from "../ui/icons.js";
-import { complain } from "../ui/toast.js";
+import { complain, tell } from "../ui/toast.js";
 import { Bench } from "./bench.js";
 import { armiesView } from "./views/armies.js";
 import { cameraView } from "./views/camera.js";
@@ -26,19 +26,10 @@ const VIEWS = {
   health: healthView,
   file: fileView,
 };
-const READING_MS = 9000;
 
-const byId = (id) => document.getElementById(id);
 const drawSteps = region(byId("steps"));
-const bench = new Bench(draw, tell);
+const bench = new Bench(draw);
 let shown = null;
-let newsTimer;
-
-function tell(text) {
-  fill(byId("news"), html("p", {}, icon("note"), text));
-  clearTimeout(newsTimer);
-  newsTimer = setTimeout(() => fill(byId("news")), READING_MS);
-}
 
 /** A table that isn't the editor's can still be looked at and printed. */
 function isOpen(name) {
@@ -101,9 +92,7 @@ function draw() {
   byId("table-name").textContent = bench.table?.name ?? "Set-up";
   byId("play").hidden = !bench.state.table;
   byId("undo").hidden = !bench.table?.undo;
-  byId("trouble").textContent = bench.connected
-    ? ""
-    : "Tablesight isn't answering. Check that it is running.";
+  say(byId("trouble"), bench.outage ?? "");
   shown.view.update?.();
 }
 

@@ -1,7 +1,8 @@
-// Small pieces that several views use.
+// Small pieces that several of set-up's views use.
 
-import { button, fill, html } from "../ui/dom.js";
-import { icon } from "../ui/icons.js";
+import { button, html } from "../ui/dom.js";
+import { form } from "../ui/forms.js";
+import { faultLine, row } from "../ui/parts.js";
 import { complain } from "../ui/toast.js";
 import { verdict } from "../ui/verdicts.js";
 
@@ -22,18 +23,6 @@ export function box(title, ...children) {
   return html("section", { class: "stack box" }, title && html("h3", {}, title), children);
 }
 
-export function stack(...children) {
-  return html("div", { class: "stack" }, children);
-}
-
-export function hint(...words) {
-  return html("p", { class: "faint" }, words);
-}
-
-export function folded(title, ...children) {
-  return html("details", {}, html("summary", {}, title), stack(children));
-}
-
 export function go(view) {
   location.hash = view;
 }
@@ -48,29 +37,22 @@ export function onward(bench, step, next, label, isUnfinished = () => false) {
 }
 
 /** A form that says, just above its buttons, why it wasn't taken. What was typed stays. */
-export function form(submit, children, buttons, { repeatable = false } = {}) {
-  const says = html("p", { class: "fault", role: "alert" });
+export function savingForm(save, children, buttons, { repeatable = false } = {}) {
+  const refusal = faultLine();
   let busy = false;
-  const onsubmit = async (event) => {
-    event.preventDefault();
+  const submit = async () => {
     if (busy && !repeatable) return;
     busy = true;
-    fill(says);
-    try {
-      await submit();
-    } catch (error) {
-      fill(says, icon("warning"), error.message);
-      says.scrollIntoView({ block: "nearest" });
-    } finally {
-      busy = false;
-    }
+    refusal.clear();
+    await save().catch(refusal.show);
+    busy = false;
   };
-  const foot = html("div", { class: "stack foot" }, says, html("div", { class: "row" }, buttons));
-  return html("form", { class: "stack", onsubmit }, children, foot);
-}
-
-export function submitButton(label, attributes = { class: "primary" }) {
-  return html("button", attributes, label);
+  return form(
+    submit,
+    { class: "stack" },
+    children,
+    html("div", { class: "stack foot" }, refusal.element, row(buttons)),
+  );
 }
 
 export function findingList(findings) {
@@ -82,27 +64,4 @@ export function findingList(findings) {
       html("p", {}, text),
     );
   return html("ul", { class: "stack findings" }, findings.map(item));
-}
-
-export function counted(count, one, many = `${one}s`) {
-  return `${count} ${count === 1 ? one : many}`;
-}
-
-export function lengthText(inches, units, digits = 2) {
-  return `${Number((units === "cm" ? inches * 2.54 : inches).toFixed(digits))} ${units}`;
-}
-
-/** Calls `job` now, and again a while after each time that it ends. Gives the function that stops it. */
-export function repeat(job, pause) {
-  let timer;
-  let stopped = false;
-  const run = async () => {
-    if (!document.hidden) await job();
-    if (!stopped) timer = setTimeout(run, pause);
-  };
-  run();
-  return () => {
-    stopped = true;
-    clearTimeout(timer);
-  };
 }

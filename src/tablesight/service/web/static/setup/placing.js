@@ -1,9 +1,9 @@
 // What taps on the editor's map do: choose a piece, place it, set it against another, or trace terrain.
 
-import { sendAction } from "../api/actions.js";
+import { sendAction, turnAction } from "../api/actions.js";
 import { get } from "../api/client.js";
 import { pieceAt } from "../map/pieces.js";
-import { complain } from "../ui/toast.js";
+import { complain, tell } from "../ui/toast.js";
 import { editPiece } from "./forms/piece.js";
 
 export class Placing {
@@ -61,7 +61,7 @@ export class Placing {
     try {
       const { to, slop } = await get("/editor/contact", { piece: this.piece.id, other: other.id });
       await this.#place(to, slop);
-      this.#bench.tell(`${this.name} is in base contact with ${other.name}.`);
+      tell(`${this.name} is in base contact with ${other.name}.`);
       this.set({ mode: "choose" });
     } catch (error) {
       complain(error);
@@ -71,10 +71,10 @@ export class Placing {
   turn(degrees) {
     const { section, index, keys } = this.entry;
     const facing = (Math.round(this.piece.place.facing) + degrees + 360) % 360;
-    const edit = this.#fixedInFile(keys) && { type: "change", section, index, keys: { facing } };
-    const { id, place } = this.piece;
-    const action = { type: "place", piece: id, to: [place.x, place.y], facing, slop: place.error };
-    (edit ? this.#bench.edit(edit) : this.act(action)).catch(complain);
+    const turning = this.#fixedInFile(keys)
+      ? this.#bench.edit({ type: "change", section, index, keys: { facing } })
+      : this.act(turnAction(this.piece, facing));
+    turning.catch(complain);
   }
 
   act(action) {

@@ -2,15 +2,14 @@
 
 import { TableMap } from "../map/map.js";
 import { drawOverlays } from "../map/overlays.js";
-import { drawPieces } from "../map/pieces.js";
-import { button, html } from "../ui/dom.js";
-import { icon } from "../ui/icons.js";
-import { sideColour } from "../ui/sides.js";
+import { drawPieces, plainLooks } from "../map/pieces.js";
+import { zoomButtons } from "../map/zoom.js";
+import { html, svg } from "../ui/dom.js";
 
 const LABEL = "The table. Arrow keys pan, plus and minus zoom, Enter taps at the crosshair.";
 
 /** Gives `{element, map, update}`. What the view draws itself goes on the layer "marks". */
-export function tableMap(bench, tap = () => {}) {
+export function tableMap(bench, tap) {
   const surface = html("div", {
     id: "map",
     class: "map",
@@ -18,11 +17,7 @@ export function tableMap(bench, tap = () => {}) {
     role: "application",
     "aria-label": LABEL,
   });
-  const map = new TableMap(surface, ["game", "pieces", "marks"], { tap, grab: () => null });
-  const zooms = [
-    ["plus", "Zoom in", () => map.viewport.zoom(1.6)],
-    ["minus", "Zoom out", () => map.viewport.zoom(1 / 1.6)],
-  ].map(([name, label, zoom]) => button(icon(name), zoom, { "aria-label": label }));
+  const map = new TableMap(surface, ["game", "pieces", "marks"], { tap });
 
   /** A `bare` map has only the picture. */
   function update({ chosen, bare }) {
@@ -33,20 +28,19 @@ export function tableMap(bench, tap = () => {}) {
     if (picture || !camera) map.picture.show(picture);
     if (bare) return;
     map.draw("game", overlays, drawOverlays);
-    const looks = pieces
-      .filter((piece) => piece.place)
-      .toSorted((a, b) => (a.kind === "unit") - (b.kind === "unit"))
-      .map((piece) => ({
-        piece,
-        chosen: piece.name === chosen,
-        colour: sideColour(piece.side, table.sides),
-      }));
+    const looks = plainLooks(pieces, table.sides, ({ name }) => name === chosen);
     map.draw("pieces", looks, drawPieces);
   }
 
   return {
-    element: html("div", { class: "stage" }, surface, html("div", { class: "zooms" }, zooms)),
+    element: html("div", { class: "stage" }, surface, zoomButtons(map.viewport)),
     map,
     update,
   };
+}
+
+/** For the layer "marks": dots, and the line that `pathOf` draws through them. */
+export function dottedLine(points, pathOf) {
+  const dots = points.map((at) => ({ pin: { at, element: html("i", { class: "dot" }) } }));
+  return points.length ? [{ shape: svg("path", { class: "trace", d: pathOf(points) }) }, ...dots] : [];
 }

@@ -1,5 +1,6 @@
 import { button, html } from "./dom.js";
 import { icon } from "./icons.js";
+import { row, stack } from "./parts.js";
 
 /** Opens a dialog, which leaves the page when it is closed. */
 export function openDialog(title, ...children) {
@@ -7,25 +8,24 @@ export function openDialog(title, ...children) {
   const dialog = html(
     "dialog",
     { "aria-label": title, closedby: "any", onclose: () => dialog.remove() },
-    html(
-      "div",
-      { class: "stack" },
-      html("div", { class: "heading" }, html("h2", {}, title), close),
-      children,
-    ),
+    stack(html("div", { class: "heading" }, html("h2", {}, title), close), children),
   );
   document.body.append(dialog);
   dialog.showModal();
   return dialog;
 }
 
-/** A button that asks for a file. */
-export function fileButton(label, accept, chosen, attributes) {
-  const input = html("input", { type: "file", accept });
-  input.addEventListener("change", () => {
-    const [file] = input.files;
-    input.value = "";
-    if (file) chosen(file);
+/** Asks before a step that is hard to take back. `no` and `yes` label the buttons. */
+export function confirmed(title, sentence, { no, yes }) {
+  const dialog = openDialog(
+    title,
+    html("p", {}, sentence),
+    row(
+      button(no, () => dialog.close(), { class: "wide" }),
+      button(yes, () => dialog.close("yes"), { class: "wide" }),
+    ),
+  );
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"));
   });
-  return button(label, () => input.click(), attributes);
 }

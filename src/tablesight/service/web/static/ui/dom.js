@@ -16,6 +16,10 @@ function present(children) {
   return children.flat(Number.POSITIVE_INFINITY).filter((child) => child || child === 0);
 }
 
+export function byId(id) {
+  return document.getElementById(id);
+}
+
 export function html(tag, attributes = {}, ...children) {
   return dress(document.createElement(tag), attributes, children);
 }
@@ -28,12 +32,18 @@ export function button(label, onclick, attributes = {}) {
   return html("button", { type: "button", onclick, ...attributes }, label);
 }
 
-/** Replaces an element's children, keeping the keyboard's focus on the control with the same `data-key`. */
+/** Sets an element's text only if it has changed, or a screen reader would say it over and over. */
+export function say(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+/** Replaces an element's children. The focus goes to the control with the same `data-key`, or else to it. */
 export function fill(parent, ...children) {
   const focused = parent.contains(document.activeElement) ? document.activeElement : null;
   parent.replaceChildren(...present(children));
   if (!focused || focused === document.activeElement) return;
   const twin = focused.dataset.key && parent.querySelector(`[data-key="${CSS.escape(focused.dataset.key)}"]`);
+  if (!twin && !parent.hasAttribute("tabindex")) parent.tabIndex = -1;
   (twin || parent).focus({ preventScroll: true });
 }
 

@@ -1,3 +1,5 @@
+import { html } from "./dom.js";
+
 const COLOURS = {
   red: "#ff6b5e",
   blue: "#5cb3ff",
@@ -17,4 +19,8 @@ export function sideColour(side, sides) {
   const spare = Object.keys(COLOURS).filter((colour) => !sides.some((each) => named(each) === colour));
   const turn = sides.filter((each) => !named(each)).indexOf(side);
   return COLOURS[named(side) ?? spare[turn % spare.length]] ?? COLOURS.white;
+}
+
+export function swatch(side, sides) {
+  return html("span", { class: "swatch", "--side": sideColour(side, sides) });
 }

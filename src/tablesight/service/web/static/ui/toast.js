@@ -1,13 +1,26 @@
+// A sentence that needs no answer, and goes by itself.
+
 import { fill, html } from "./dom.js";
 import { icon } from "./icons.js";
 
-const READING_MS = 7000;
-const holder = document.body.appendChild(html("div", { class: "toast", role: "alert" }));
-let timer;
+const LEAST_MS = 7000;
+const MS_PER_LETTER = 90;
 
-/** Says why something didn't work, and goes by itself. */
+function toast(look, role, picture) {
+  const holder = document.body.appendChild(html("div", { class: `toast ${look}`, role }));
+  let timer;
+  return (sentence) => {
+    fill(holder, html("p", {}, icon(picture), sentence));
+    clearTimeout(timer);
+    timer = setTimeout(() => fill(holder), Math.max(LEAST_MS, MS_PER_LETTER * sentence.length));
+  };
+}
+
+const warn = toast("complaint", "alert", "warning");
+
+export const tell = toast("news", "status", "note");
+
+/** Says why something didn't work. */
 export function complain(error) {
-  fill(holder, html("p", {}, icon("warning"), error.message));
-  clearTimeout(timer);
-  timer = setTimeout(() => fill(holder), READING_MS);
+  warn(error.message);
 }

@@ -3,7 +3,6 @@
 import { openDispute } from "../../disputes/card.js";
 import { button, html } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
-import { sideColour } from "../../ui/sides.js";
 
 export function heading(desk, ...title) {
   const clear = button(icon("cross"), () => desk.choose({}), {
@@ -12,10 +11,6 @@ export function heading(desk, ...title) {
     "data-key": "clear",
   });
   return html("div", { class: "heading" }, title, clear);
-}
-
-export function swatch(desk, side) {
-  return side && html("span", { class: "swatch", "--side": sideColour(side, desk.state.table.sides) });
 }
 
 export function figures(rows) {

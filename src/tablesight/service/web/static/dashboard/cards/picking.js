@@ -1,6 +1,7 @@
 // What an offer is waiting to have tapped.
 
 import { button, html } from "../../ui/dom.js";
+import { hint, row } from "../../ui/parts.js";
 import { heading } from "./parts.js";
 
 const HOW = {
@@ -22,10 +23,8 @@ export function pickingCard(desk) {
   return [
     heading(desk, html("h2", {}, picking.title)),
     html("p", { class: "ask" }, ask.label),
-    html("p", { class: "faint" }, HOW[ask.kind]),
-    html(
-      "div",
-      { class: "row" },
+    hint(HOW[ask.kind]),
+    row(
       (picking.needsDone || ask.optional) &&
         button("Done", () => picking.done(), {
           class: "primary wide",

@@ -1,14 +1,17 @@
 // The selected piece: its figures, its move so far and its targets.
 
+import { turnAction } from "../../api/actions.js";
 import { badges } from "../../map/pieces.js";
-import { caution } from "../../ui/caution.js";
 import { button, html } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
-import { length, percent, toneOf, verdict } from "../../ui/verdicts.js";
+import { reading } from "../../ui/lengths.js";
+import { caution, row } from "../../ui/parts.js";
+import { swatch } from "../../ui/sides.js";
+import { toneOf, verdict } from "../../ui/verdicts.js";
+import { percent } from "../../ui/words.js";
 import { isMeasured } from "../desk.js";
-import { turnAction } from "../drags.js";
 import { offerList } from "../offers.js";
-import { disputeButton, figures, heading, swatch } from "./parts.js";
+import { disputeButton, figures, heading } from "./parts.js";
 import { headline, howFar, sightOf } from "./target.js";
 
 const TURN_STEP = 15;
@@ -16,20 +19,19 @@ const TURN_STEP = 15;
 export function pieceCard(desk) {
   const { selected: piece, targets, choice } = desk;
   const { details, gap } = desk.answers;
-  const title = heading(desk, swatch(desk, piece.side), html("h2", {}, piece.name), badges(piece));
+  const title = heading(
+    desk,
+    piece.side && swatch(piece.side, desk.state.table.sides),
+    html("h2", {}, piece.name),
+    badges(piece),
+  );
   if (choice.tool === "place")
     return [title, html("p", { class: "ask" }, "Tap the map where its centre is.")];
   return [
     title,
     figures(details?.card ?? []),
     piece.note && caution(piece.note),
-    gap &&
-      html(
-        "p",
-        { class: "neighbour" },
-        length(gap.distance, gap.error),
-        ` from ${desk.piece(choice.ends[0].piece).name}`,
-      ),
+    gap && html("p", {}, reading(gap, desk.units), ` from ${desk.piece(choice.ends[0].piece).name}`),
     piece.move && moveSoFar(desk, piece),
     details?.weapons.length > 1 && weapons(desk, details),
     targetList(
@@ -37,8 +39,8 @@ export function pieceCard(desk) {
       "Targets",
       targets.filter((target) => target.legal !== false),
     ),
-    html("div", { class: "row" }, offerList(desk, details?.offers ?? [], { done: desk.releaser(piece.id) })),
-    html("div", { class: "row" }, placing(desk, piece), piece.place && disputeButton({ a: piece.id })),
+    row(offerList(desk, details?.offers ?? [], { done: desk.releaser(piece.id) })),
+    row(placing(desk, piece), piece.place && disputeButton({ a: piece.id })),
     targetList(
       desk,
       "Out of reach",
@@ -66,9 +68,7 @@ function moveSoFar(desk, { id, move }) {
   };
   const tone = toneOf(move.legal);
   const straighten = () => desk.act({ type: "reroute", piece: id, via: [] });
-  return html(
-    "div",
-    { class: "row move" },
+  return row(
     verdict(tone, words[tone]),
     html("span", { class: "wide" }, move.text),
     move.via.length > 0 && button("Clear waypoints", straighten, { "data-key": "straighten" }),
@@ -94,7 +94,7 @@ function targetRow(desk, target) {
   const content = [
     icon(tone),
     html("b", {}, target.name),
-    howFar(target),
+    howFar(target, desk.units),
     html(
       "span",
       { class: "says" },

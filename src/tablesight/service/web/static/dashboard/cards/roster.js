@@ -1,9 +1,11 @@
 // The card for when nothing is chosen: every piece, which is also the way in by keyboard.
 
+import { chooseCamera } from "../../camera/dialog.js";
 import { button, html } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
-import { chooseCamera } from "../cameras.js";
-import { figures, swatch } from "./parts.js";
+import { hint } from "../../ui/parts.js";
+import { swatch } from "../../ui/sides.js";
+import { figures } from "./parts.js";
 
 const STATUS = {
   provisional: "last seen",
@@ -20,9 +22,7 @@ export function rosterCard(desk) {
   const sides = [...new Set(units.map((unit) => unit.side))];
   return [
     html("h2", {}, turn ? "Tap a unit" : "Deploy, then start"),
-    html(
-      "p",
-      { class: "faint" },
+    hint(
       turn
         ? "Or tap any two pieces or spots to measure."
         : "You can measure already. Moves count once the game starts.",
@@ -59,5 +59,8 @@ function group(desk, title, pieces, side) {
       "data-key": id,
     });
   };
-  return [html("h3", {}, swatch(desk, side), title), html("div", { class: "chips" }, pieces.map(chip))];
+  return [
+    html("h3", {}, side && swatch(side, desk.state.table.sides), title),
+    html("div", { class: "chips" }, pieces.map(chip)),
+  ];
 }

@@ -1,8 +1,8 @@
 // The distance between two pieces or spots.
 
-import { caution } from "../../ui/caution.js";
 import { button, html } from "../../ui/dom.js";
-import { length } from "../../ui/verdicts.js";
+import { reading } from "../../ui/lengths.js";
+import { caution, hint } from "../../ui/parts.js";
 import { isSpot, tapeQuery } from "../desk.js";
 import { disputeButton, heading, PROVISIONAL } from "./parts.js";
 
@@ -17,13 +17,11 @@ export function tapeCard(desk) {
     heading(desk, html("h2", {}, "Tape")),
     ask
       ? html("p", { class: "ask" }, ask)
-      : html("p", { class: "reading" }, gap ? length(gap.distance, gap.error) : "…"),
+      : html("p", { class: "reading" }, gap ? reading(gap, desk.units) : "…"),
     gap?.provisional && caution(PROVISIONAL),
     ends.map((end, index) => endRow(desk, end, index)),
     gap && disputeButton(tapeQuery(ends)),
-    html(
-      "p",
-      { class: "faint" },
+    hint(
       ends.some(isSpot) && "Zoom in and drag a mark for a tighter reading.",
       !ends.length && "Each tap is an exact spot, even on a model.",
     ),

@@ -1,9 +1,11 @@
 // The verdict on one target, with the roll and the players' last word.
 
-import { caution } from "../../ui/caution.js";
 import { button, html } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
-import { length, percent, toneOf, verdict } from "../../ui/verdicts.js";
+import { reading } from "../../ui/lengths.js";
+import { caution, hint, row } from "../../ui/parts.js";
+import { toneOf, verdict } from "../../ui/verdicts.js";
+import { percent } from "../../ui/words.js";
 import { isMeasured } from "../desk.js";
 import { offerButtons, offerList } from "../offers.js";
 import { disputeButton, heading, PROVISIONAL } from "./parts.js";
@@ -20,8 +22,8 @@ export function headline(target) {
 }
 
 /** A grid game counts in squares, and brings its own words. */
-export function howFar({ said, distance, error }) {
-  return said ? html("span", { class: "length" }, said) : length(distance, error);
+export function howFar(target, units) {
+  return target.said ? html("span", { class: "length" }, target.said) : reading(target, units);
 }
 
 export function sightOf({ sight, sight_close }) {
@@ -50,12 +52,11 @@ export function targetCard(desk) {
       html("h2", { class: "duel" }, selected.name, html("span", { class: "faint" }, " at "), target.name),
     ),
     isMeasured(target) &&
-      html("div", { class: `ruling ${tone}` }, verdict(tone, headline(target)), facts(target)),
+      html("div", { class: `ruling ${tone}` }, verdict(tone, headline(target)), facts(target, desk.units)),
     html("p", { class: "why" }, target.why),
     target.sight_close && html("p", {}, verdict("close", "Sight is too close to call")),
     target.provisional && caution(PROVISIONAL),
-    target.overruled.length > 0 &&
-      html("p", { class: "faint" }, `The players have ruled on ${target.overruled.join(" and ")}.`),
+    target.overruled.length > 0 && hint(`The players have ruled on ${target.overruled.join(" and ")}.`),
     attack &&
       html(
         "div",
@@ -65,9 +66,7 @@ export function targetCard(desk) {
           ...after,
         }),
       ),
-    html(
-      "div",
-      { class: "row" },
+    row(
       offerList(desk, others, after),
       isMeasured(target) && disputeButton({ a: piece, b: target.id, weapon }),
     ),
@@ -86,12 +85,12 @@ export function targetCard(desk) {
   ];
 }
 
-function facts(target) {
+function facts(target, units) {
   const { modifier, chance } = target;
   return html(
     "div",
     { class: "facts" },
-    howFar(target),
+    howFar(target, units),
     chance !== null && html("span", { class: "length" }, percent(chance), html("small", {}, " odds")),
     html(
       "span",

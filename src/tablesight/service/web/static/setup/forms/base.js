@@ -1,10 +1,11 @@
 // A piece's shape, which is exactly one of four keys.
 
 import { button, fill, html } from "../../ui/dom.js";
+import { lengthText, USUAL_BASES_MM } from "../../ui/lengths.js";
+import { folded } from "../../ui/parts.js";
 import { control, pick, selector } from "./fields.js";
 
 const SHAPES = { diameter: "Round", size: "Rectangle", oval: "Oval", outline: "Outline" };
-const USUAL_MM = [25, 28.5, 32, 40, 50, 60];
 const WORDS = {
   diameter: { label: "Diameter" },
   size: { label: "Size", names: ["Length", "Width"] },
@@ -22,7 +23,7 @@ export function baseControl(fields, keys, units, section) {
   const draw = () => {
     const key = shape.read();
     sizes = control({ ...pick(fields, key)[0], ...WORDS[key], required: true }, keys[key] ?? null, units);
-    const usual = USUAL_MM.map((mm) => button(`${mm} mm`, () => sizes.write(`${mm} mm`)));
+    const usual = USUAL_BASES_MM.map((mm) => button(`${mm} mm`, () => sizes.write(`${mm} mm`)));
     const chips = html(
       "div",
       { class: "row whole chips", role: "group", "aria-label": "Usual bases" },
@@ -30,7 +31,7 @@ export function baseControl(fields, keys, units, section) {
     );
     const long = key === "outline" && keys.outline;
     const shown = long
-      ? html("details", { class: "whole" }, html("summary", {}, `Its ${long.length} corners`), sizes.element)
+      ? html("div", { class: "whole" }, folded(`Its ${long.length} corners`, sizes.element))
       : sizes.element;
     fill(element, shape.element, shown, key === "diameter" && section === "unit" && chips);
   };
@@ -43,7 +44,7 @@ export function baseControl(fields, keys, units, section) {
 
 /** A few words for a list, such as "32 mm round". */
 export function baseWords(keys) {
-  const length = (value) => (typeof value === "number" ? `${Number(value.toFixed(2))} in` : value);
+  const length = (value) => (typeof value === "number" ? lengthText(value, "in") : value);
   if (keys.diameter) return `${length(keys.diameter)} round`;
   if (keys.outline) return `${keys.outline.length} corners`;
   return `${(keys.size ?? keys.oval).map(length).join(" × ")}${keys.oval ? " oval" : ""}`;

@@ -2,7 +2,8 @@
 
 import { openDialog } from "../../ui/dialog.js";
 import { button } from "../../ui/dom.js";
-import { form, submitButton } from "../parts.js";
+import { submitButton } from "../../ui/forms.js";
+import { savingForm } from "../parts.js";
 import { fieldSet } from "./fields.js";
 import { removeEntry } from "./piece.js";
 
@@ -12,16 +13,19 @@ export function editEntry(bench, section, index) {
   const set = fieldSet(fields, entry?.keys ?? {}, bench.units);
   const title = entry ? (entry.name ?? `Anchor ${entry.keys.tag}`) : `New ${section}`;
   const save = async () => {
-    await bench.edit({ section, keys: set.read(), ...(entry ? { type: "change", index } : { type: "add" }) });
+    const keys = set.read();
+    await (entry
+      ? bench.editEntry(section, entry, { type: "change", keys })
+      : bench.edit({ type: "add", section, keys }));
     dialog.close();
   };
   const remove = () => {
     dialog.close();
-    removeEntry(bench, section, index, title);
+    removeEntry(bench, section, entry, title);
   };
   const dialog = openDialog(
     title,
-    form(save, set.element, [
+    savingForm(save, set.element, [
       submitButton(entry ? "Save" : "Add"),
       entry && button(section === "side" ? "Remove with its units" : "Remove", remove),
     ]),

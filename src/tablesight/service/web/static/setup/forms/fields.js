@@ -2,9 +2,9 @@
 
 import { button, html } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
+import { lengthText, TO_AN_INCH } from "../../ui/lengths.js";
+import { typedNumber, withUnit } from "../../ui/typed.js";
 
-const BARE_NUMBER = /^[-+]?(\d+\.?\d*|\.\d+)$/;
-const UNITLESS = /^[^a-z'"′″’”]+$/i;
 let made = 0;
 
 /** Controls for some of a section's keys. It reads as an object with every one of them. */
@@ -31,12 +31,6 @@ export function without(fields, ...keys) {
 
 export function control(field, value, units) {
   return (BUILDERS[field.kind] ?? typed)(field, value, units);
-}
-
-/** A bare number in the table file is inches, whatever the players measure in. */
-export function typedLength(text, units) {
-  if (units !== "in" && UNITLESS.test(text)) return `${text} ${units}`;
-  return BARE_NUMBER.test(text) ? Number(text) : text;
 }
 
 export function labelled({ label, help }, input, look = "") {
@@ -87,23 +81,26 @@ export function worded(choice) {
 
 function shownAs({ kind }, value) {
   if (value === null || value === undefined) return "";
-  if (kind === "length" && typeof value === "number") return `${Number(value.toFixed(4))} in`;
+  if (kind === "length" && typeof value === "number") return lengthText(value, "in", 4);
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
 function parsed({ kind }, text, units) {
-  if (kind === "length") return typedLength(text, units);
   if (kind === "text") return text;
+  if (kind === "integer" || kind === "number") return typedNumber(text);
+  // A bare number in the table file is inches, whatever the players measure in.
+  if (kind === "length") return units === "in" ? typedNumber(text) : withUnit(text, units);
   try {
-    return JSON.parse(kind === "json" ? text : text.replace(",", "."));
+    return JSON.parse(text);
   } catch {
     // The server says what is wrong with it.
     return text;
   }
 }
 
+/** A field's own `unit()` is for a form in which the unit is still to be chosen. */
 function typed(field, value, units) {
-  const usual = field.kind === "length" && field.default > 0 && field.default * 25.4;
+  const usual = field.kind === "length" && field.default > 0 && field.default * TO_AN_INCH.mm;
   const inMm = usual && Math.abs(usual - Math.round(usual)) < 1e-6;
   const input = html("input", {
     required: field.required,
@@ -120,7 +117,7 @@ function typed(field, value, units) {
     const text = input.value.trim();
     // Left alone, a value keeps the file's own spelling.
     if (text === shownAs(field, kept)) return kept;
-    return text ? parsed(field, text, units) : null;
+    return text ? parsed(field, text, field.unit?.() ?? units) : null;
   };
   write(value);
   return { element: labelled(field, input), input, write, read };
@@ -169,10 +166,10 @@ function choices(field, value) {
   return { element: grouped(field, html("div", { class: "row ticks" }, boxes)), read };
 }
 
-function row(field, value, units) {
+function cells(field, value, units) {
   const names =
     field.names ?? (field.items.length === 2 ? ["x", "y"] : field.items.map((_, index) => index + 1));
-  const cells = field.items.map((item, index) =>
+  const controls = field.items.map((item, index) =>
     control(
       { ...item, label: names[index], required: field.required, default: field.default?.[index] },
       value?.[index] ?? null,
@@ -180,12 +177,12 @@ function row(field, value, units) {
     ),
   );
   const read = () => {
-    const values = cells.map((cell) => cell.read());
+    const values = controls.map((cell) => cell.read());
     if (values.every((each) => each === null)) return null;
     return values.map((each, index) => each ?? field.default?.[index] ?? null);
   };
-  const write = (values) => cells.map((cell, index) => cell.write(values[index]));
-  const elements = cells.map((cell) => cell.element);
+  const write = (values) => controls.map((cell, index) => cell.write(values[index]));
+  const elements = controls.map((cell) => cell.element);
   return { element: grouped(field, html("div", { class: "fields" }, elements)), read, write };
 }
 
@@ -230,4 +227,4 @@ function list(field, value, units) {
   return { element: grouped(field, holder, more), read };
 }
 
-const BUILDERS = { boolean, choice, choices, row, group, list };
+const BUILDERS = { boolean, choice, choices, row: cells, group, list };

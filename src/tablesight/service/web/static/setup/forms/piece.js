@@ -2,9 +2,11 @@
 
 import { address } from "../../api/client.js";
 import { openDialog } from "../../ui/dialog.js";
-import { button, html } from "../../ui/dom.js";
-import { complain } from "../../ui/toast.js";
-import { folded, form, submitButton } from "../parts.js";
+import { button } from "../../ui/dom.js";
+import { submitButton } from "../../ui/forms.js";
+import { folded, linkButton, row } from "../../ui/parts.js";
+import { complain, tell } from "../../ui/toast.js";
+import { savingForm } from "../parts.js";
 import { baseControl } from "./base.js";
 import { control, fieldSet, grouped, pick, selector, worded } from "./fields.js";
 import { tagControl } from "./tag.js";
@@ -34,7 +36,7 @@ export function editPiece(bench, section, { index, keys: given = {}, mounting, t
   const tag = !trace && tagControl(bench, common, keys, entry?.mounting ?? mounting, entry?.name);
   const ground = section === "terrain" && set("passable", "blocks", "floors");
   const lift = set("z");
-  head.element.prepend(...[kind].filter(Boolean).map((each) => each.element));
+  if (kind) head.element.prepend(kind.element);
   head.element.append(...[side, count].filter(Boolean).map((each) => each.element));
   if (kind) showWithout(kind, ground.element);
   const startFrom = (preset) => {
@@ -51,22 +53,20 @@ export function editPiece(bench, section, { index, keys: given = {}, mounting, t
       tagged.keys,
     );
     const edit = { section, keys: all, mounting: tagged.mounting, kind: kind ? kind.read() : null };
-    await bench.edit(
-      entry
-        ? { ...edit, type: "change", index }
-        : { ...edit, type: "add", trace, count: count ? count.read() : 1 },
-    );
+    await (entry
+      ? bench.editEntry(section, entry, { ...edit, type: "change" })
+      : bench.edit({ ...edit, type: "add", trace, count: count ? count.read() : 1 }));
     dialog.close();
     saved?.();
   }
 
   const remove = () => {
     dialog.close();
-    removeEntry(bench, section, index, entry.name);
+    removeEntry(bench, section, entry, entry.name);
   };
   const dialog = openDialog(
     entry?.name ?? (section === "unit" ? "New unit" : "New terrain"),
-    form(
+    savingForm(
       save,
       [
         trace && presetButtons(bench.forms.presets.terrain, keys, startFrom),
@@ -83,37 +83,32 @@ export function editPiece(bench, section, { index, keys: given = {}, mounting, t
   if (!entry) (kind || head.controls.name).input.focus();
 }
 
-export function removeEntry(bench, section, index, name) {
-  const told = () => bench.tell(`${name} is removed. "Undo edit" brings it back.`);
-  bench.edit({ type: "remove", section, index }).then(told, complain);
+export function removeEntry(bench, section, entry, name) {
+  const told = () => tell(`${name} is removed. "Undo edit" brings it back.`);
+  bench.editEntry(section, entry, { type: "remove" }).then(told, complain);
 }
 
 export function copyPiece(bench, section, index) {
+  const entry = bench.contents[section][index];
   const count = countControl("How many more");
   const copy = async () => {
-    await bench.edit({ type: "copy", section, index, count: count.read() });
+    await bench.editEntry(section, entry, { type: "copy", count: count.read() });
     dialog.close();
   };
-  const dialog = openDialog(
-    `Copy ${bench.contents[section][index].name}`,
-    form(copy, count.element, submitButton("Copy")),
-  );
+  const dialog = openDialog(`Copy ${entry.name}`, savingForm(copy, count.element, submitButton("Copy")));
   count.input.select();
 }
 
 function reprintLink(number) {
   const href = address("/kit", { only: number, paper: localStorage.getItem("paper") });
-  return html("a", { class: "button", href, target: "_blank" }, "Reprint this tag");
+  return linkButton("Reprint this tag", href, { target: "_blank" });
 }
 
 /** A traced outline may be one of the game's own pieces. */
 function presetButtons(presets, keys, choose) {
   const one = (preset) =>
     button(preset.name, () => choose(preset), { "aria-pressed": String(preset.name === keys.name) });
-  return (
-    presets.length > 0 &&
-    grouped({ label: "This game's own pieces" }, html("div", { class: "row" }, presets.map(one)))
-  );
+  return presets.length > 0 && grouped({ label: "This game's own pieces" }, row(presets.map(one)));
 }
 
 function showWithout(kind, element) {

@@ -1,7 +1,9 @@
 // Forms for the sections that stand once: [table], [camera] and [game].
 
 import { fill, html } from "../../ui/dom.js";
-import { form, submitButton } from "../parts.js";
+import { submitButton } from "../../ui/forms.js";
+import { tell } from "../../ui/toast.js";
+import { savingForm } from "../parts.js";
 import { fieldSet, pick } from "./fields.js";
 
 /**
@@ -9,7 +11,7 @@ import { fieldSet, pick } from "./fields.js";
  * It is rebuilt only when something else changes the file, as an undo does.
  */
 export function settingsForm(bench, section, chooseFields, label) {
-  const element = html("div", { tabindex: -1 });
+  const element = html("div");
   const values = (fields, keys) => JSON.stringify([fields, fields.map(({ key }) => keys[key] ?? null)]);
   let shown;
   let saving = 0;
@@ -21,12 +23,12 @@ export function settingsForm(bench, section, chooseFields, label) {
       try {
         await bench.edit({ type: "settings", section, keys: set.read() });
         shown = values(fields, bench.contents.settings[section]);
-        bench.tell("Saved.");
+        tell("Saved.");
       } finally {
         saving -= 1;
       }
     };
-    const settings = form(save, set.element, submitButton(label, {}), { repeatable: true });
+    const settings = savingForm(save, set.element, submitButton(label, {}), { repeatable: true });
     settings.addEventListener("change", () => settings.checkValidity() && settings.requestSubmit());
     return settings;
   }

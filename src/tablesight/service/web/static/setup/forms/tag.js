@@ -1,10 +1,11 @@
 // A piece's tag: which one it is and how it is mounted, or else its fixed place.
 
 import { get } from "../../api/client.js";
+import { repeat } from "../../api/repeat.js";
+import { Frame } from "../../camera/frame.js";
 import { button, html, region } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
-import { Frame } from "../frame.js";
-import { folded, hint, repeat, stack } from "../parts.js";
+import { folded, hint, stack } from "../../ui/parts.js";
 import { fieldSet, pick, selector } from "./fields.js";
 
 const MOUNTINGS = [
@@ -47,8 +48,8 @@ export function tagControl(bench, fields, keys, mounting, name) {
 }
 
 function showing(bench, name, chosen) {
-  const frame = new Frame("What the camera sees");
-  const found = html("div", { class: "row", role: "status", tabindex: -1 });
+  const frame = new Frame();
+  const found = html("div", { class: "row", role: "status" });
   const drawFound = region(found);
   const panel = html("div", { class: "stack", hidden: true }, frame.element, found);
   let stop;

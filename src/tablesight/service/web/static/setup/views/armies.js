@@ -1,21 +1,22 @@
 // Step 3: the armies and the terrain.
 
-import { caution } from "../../ui/caution.js";
 import { button, html, region } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
+import { caution, folded, hint, row, stack } from "../../ui/parts.js";
 import { sideColour } from "../../ui/sides.js";
+import { counted } from "../../ui/words.js";
 import { editEntry } from "../forms/entry.js";
 import { tick, worded } from "../forms/fields.js";
 import { editPiece } from "../forms/piece.js";
 import { settingsForm } from "../forms/settings.js";
 import { loadBundle, saveBundle } from "../library.js";
 import { adder, entryList } from "../lists.js";
-import { box, counted, folded, go, hint, onward, page } from "../parts.js";
+import { box, go, onward, page } from "../parts.js";
 
 export function armiesView(bench) {
   const tagging = tick("Give new units a tag", Boolean(bench.state.camera || bench.table.progress.tag_mm));
   const mounting = () => (tagging.read() ? "tab" : "none");
-  const holder = html("div", { class: "sides", tabindex: -1 });
+  const holder = html("div", { class: "sides" });
   const drawSides = region(holder);
   const terrain = terrainBox(bench);
   const rules = settingsForm(
@@ -28,7 +29,7 @@ export function armiesView(bench) {
 
   function update() {
     const names = bench.contents.side.map(({ name }) => name);
-    drawSides(names, () => {
+    drawSides([names, bench.contents.rules], () => {
       sides = names.map((_, index) => sideBox(bench, index, mounting));
       return sides.map((side) => side.element);
     });
@@ -38,9 +39,7 @@ export function armiesView(bench) {
   const element = page(
     "List the armies",
     "Tags are optional, piece by piece. The camera follows a model that has one, and you drag the others on the map.",
-    html(
-      "div",
-      { class: "row" },
+    row(
       tagging.element,
       button([icon("plus"), "Add a side"], () => editEntry(bench, "side")),
     ),
@@ -59,11 +58,11 @@ function sideBox(bench, index, mounting) {
     name,
     bench.contents.side.map((side) => side.name),
   );
-  const list = html("div", { class: "stack", tabindex: -1 });
+  const list = stack();
   const total = html("div", { class: "stack", role: "status" });
   const [drawList, drawTotal] = [region(list), region(total)];
   const [more] = bench.forms.own.side;
-  const save = button("Save army", () => saveBundle(bench, index, name));
+  const save = button("Save army", () => saveBundle(index, name));
 
   function update() {
     const { unit, side } = bench.contents;
@@ -92,9 +91,7 @@ function sideBox(bench, index, mounting) {
     total,
     list,
     adder(bench, "unit", name, mounting),
-    html(
-      "div",
-      { class: "row" },
+    row(
       button("New unit", () => editPiece(bench, "unit", { keys: { side: name }, mounting: mounting() })),
       button("Load army", () => loadBundle(bench, index, mounting() !== "none"), {
         "data-key": `load ${index}`,
@@ -116,17 +113,15 @@ function totals({ keys, cost, problems }, count) {
 }
 
 function terrainBox(bench) {
-  const list = html("div", { class: "stack terrain", tabindex: -1 });
+  const list = html("div", { class: "stack terrain" });
   const drawList = region(list);
-  const save = button("Save terrain", () => saveBundle(bench, "terrain", `${bench.table.name} terrain`));
+  const save = button("Save terrain", () => saveBundle("terrain", `${bench.table.name} terrain`));
   const element = box(
     "Terrain",
     hint("The quickest way is to trace it on the map, once the cards are laid. That needs no tags."),
     list,
     adder(bench, "terrain", null, () => "none"),
-    html(
-      "div",
-      { class: "row" },
+    row(
       button("Trace on the map", () => go("map")),
       button("New terrain", () => editPiece(bench, "terrain", { mounting: "none" })),
       button("Load terrain", () => loadBundle(bench, "terrain", true)),

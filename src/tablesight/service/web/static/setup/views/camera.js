@@ -2,15 +2,16 @@
 
 import { send } from "../../api/client.js";
 import { newestOnly } from "../../api/newest.js";
-import { chooseCamera } from "../../dashboard/cameras.js";
+import { chooseCamera } from "../../camera/dialog.js";
 import { paint } from "../../map/picture.js";
-import { fileButton } from "../../ui/dialog.js";
 import { button, fill, html, region } from "../../ui/dom.js";
+import { ACCEPT, fileButton } from "../../ui/forms.js";
 import { icon } from "../../ui/icons.js";
+import { fault, folded, hint, row, stack } from "../../ui/parts.js";
 import { complain } from "../../ui/toast.js";
 import { Corners } from "../corners.js";
 import { cameraHeightForm } from "../forms/settings.js";
-import { box, findingList, folded, hint, onward, page, stack } from "../parts.js";
+import { box, findingList, onward, page } from "../parts.js";
 
 const TIPS = [
   "Put it as high as you can over the middle of the table: on a tall tripod, a lamp arm or a shelf.",
@@ -23,18 +24,14 @@ export function cameraView(bench) {
   const inTurn = newestOnly();
   const corners = new Corners((spread) => judge({ corners: corners.points, spread, size: photo }));
   const answer = html("div", { class: "stack", role: "status" });
-  const choosing = html("div", { class: "stack", tabindex: -1 });
+  const choosing = stack();
   const drawChoosing = region(choosing);
   const height = cameraHeightForm(bench);
   const startAgain = () => {
     corners.clear();
     judge(bench.state.picture?.extent ? {} : { corners: [] });
   };
-  const aiming = box(
-    "Aim",
-    answer,
-    html("div", { class: "row" }, button("Tap the corners again", startAgain)),
-  );
+  const aiming = box("Aim", answer, row(button("Tap the corners again", startAgain)));
   const blank = html("div", { class: "blank" }, icon("camera"), hint("The camera's picture will be here."));
   const next = onward(bench, "camera", "armies", "Next: the armies");
   let judged = null;
@@ -62,7 +59,7 @@ export function cameraView(bench) {
         fill(answer, findingList(findings));
         if (tag_mm) await bench.note({ tag_mm });
       } catch (error) {
-        fill(answer, html("p", { class: "fault" }, icon("warning"), error.message));
+        fill(answer, fault(error.message));
       }
     });
   }
@@ -104,7 +101,7 @@ function choices(bench, problem, tryPhoto) {
   const choose = () => chooseCamera(bench.state);
   return [
     camera && html("b", {}, camera.name),
-    problem && html("p", { class: "fault" }, icon("warning"), problem),
+    problem && fault(problem),
     html(
       "ul",
       { class: "tips" },
@@ -118,7 +115,7 @@ function choices(bench, problem, tryPhoto) {
       hint(
         "No webcam? Photos from a phone will do, once the cards are laid. Take one now to size your tags.",
       ),
-      fileButton([icon("photo"), "Try the aim on a photo"], "image/jpeg,image/png", tryPhoto),
+      fileButton([icon("photo"), "Try the aim on a photo"], ACCEPT.picture, tryPhoto),
     ],
   ];
 }

@@ -1,14 +1,15 @@
 // The table file itself: export, its rarer keys, and its text.
 
 import { address, upload } from "../../api/client.js";
-import { fileButton } from "../../ui/dialog.js";
 import { button, html, region } from "../../ui/dom.js";
+import { ACCEPT, fileButton, submitButton } from "../../ui/forms.js";
 import { icon } from "../../ui/icons.js";
-import { complain } from "../../ui/toast.js";
+import { fault, hint, linkButton, row, stack } from "../../ui/parts.js";
+import { complain, tell } from "../../ui/toast.js";
 import { editEntry } from "../forms/entry.js";
 import { labelled, without } from "../forms/fields.js";
 import { cameraHeightForm, settingsForm } from "../forms/settings.js";
-import { box, form, hint, page, stack, submitButton } from "../parts.js";
+import { box, page, savingForm } from "../parts.js";
 
 export function fileView(bench) {
   const { problem } = bench.table;
@@ -18,16 +19,17 @@ export function fileView(bench) {
   const element = page(
     "Table file",
     "Everything that you set up is in one text file. Its comments are kept through every edit.",
-    problem && html("p", { class: "fault" }, icon("warning"), problem),
-    html(
-      "div",
-      { class: "row" },
-      html("a", { class: "button", href: address("/editor/file"), download: true }, "Export the table file"),
-      fileButton("Import one as a new table", ".toml,.txt", take),
+    problem && fault(problem),
+    row(
+      linkButton("Export the table file", address("/editor/file"), { download: true }),
+      fileButton("Import one as a new table", ACCEPT.table, take),
     ),
     html("div", { class: "halves" }, stack(rest.map((each) => each.element)), text.element),
   );
-  return { element, update: () => [text, ...rest].map((each) => each.update()) };
+  const update = () => {
+    for (const each of [text, ...rest]) each.update();
+  };
+  return { element, update };
 }
 
 function textBox(bench) {
@@ -41,13 +43,13 @@ function textBox(bench) {
     // With the revision that was typed over, so that an edit made since is never lost in silence.
     await bench.revise("PUT", "/editor/file", { text: area.value, revision: shown.revision });
     show();
-    bench.tell("Saved.");
+    tell("Saved.");
   };
   const buttons = [submitButton("Save the text", {}), button("Discard my typing", show)];
   const update = () => {
     if (!shown || (shown.revision !== bench.table.revision && area.value === shown.text)) show();
   };
-  return { element: box(null, form(save, labelled({ label: "As text" }, area), buttons)), update };
+  return { element: box(null, savingForm(save, labelled({ label: "As text" }, area), buttons)), update };
 }
 
 function tableBox(bench) {
@@ -58,7 +60,7 @@ function tableBox(bench) {
 
 function cameraBox(bench) {
   const height = cameraHeightForm(bench);
-  const holder = html("div", { class: "row", tabindex: -1 });
+  const holder = row();
   const draw = region(holder);
   const use = (file) => bench.ask(() => upload("PUT", "/editor/lens", file)).catch(complain);
   const drop = () =>
@@ -69,17 +71,14 @@ function cameraBox(bench) {
     draw([lens], () =>
       lens
         ? [html("code", {}, lens), button("Stop using this lens file", drop)]
-        : [
-            fileButton("Add a lens file", null, use),
-            html("a", { class: "button", href: "/lens" }, "Calibrate the lens"),
-          ],
+        : [fileButton("Add a lens file", null, use), linkButton("Calibrate the lens", "/lens")],
     );
   };
   return { element: box("Camera", height.element, holder), update };
 }
 
 function anchorBox(bench) {
-  const holder = html("div", { class: "row", tabindex: -1 });
+  const holder = row();
   const draw = region(holder);
   const update = () =>
     draw(bench.contents.anchor, () => [

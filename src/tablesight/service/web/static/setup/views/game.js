@@ -1,11 +1,12 @@
 // Step 1: the game and the table's size. Also the way to other tables.
 
 import { send, upload } from "../../api/client.js";
-import { fileButton } from "../../ui/dialog.js";
-import { button, fill, html, region } from "../../ui/dom.js";
+import { button, html, region } from "../../ui/dom.js";
+import { ACCEPT, fileButton, submitButton } from "../../ui/forms.js";
+import { hint, row } from "../../ui/parts.js";
 import { complain } from "../../ui/toast.js";
 import { control, grouped, selector, tick } from "../forms/fields.js";
-import { box, form, go, hint, page, submitButton } from "../parts.js";
+import { box, go, page, savingForm } from "../parts.js";
 
 const USUAL = [
   [72, 48, "6 × 4 ft"],
@@ -21,7 +22,6 @@ const SIZE = {
   kind: "row",
   label: "Or type your own",
   names: ["Length", "Width"],
-  items: [{ kind: "length" }, { kind: "length" }],
   required: true,
   help: "Every distance is scaled by this, so check it with a tape. Write 48, 4 ft or 122 cm.",
 };
@@ -31,7 +31,7 @@ const UNITS = [
 ];
 
 export function gameView(bench) {
-  const holder = html("div", { tabindex: -1 });
+  const holder = html("div");
   const draw = region(holder);
   let fresh = !bench.contents;
   const startFresh = () => {
@@ -69,23 +69,20 @@ function tableForm(bench, fresh) {
   ]);
   for (const [, radio] of games) radio.input.required = true;
   const units = selector({ label: "Measure in" }, UNITS, old?.units ?? "in");
-  const sizeHolder = html("div");
-  let size;
-  const drawSize = (value) => {
-    size = control(SIZE, value, units.read());
-    fill(sizeHolder, size.element);
-    markUsual();
-  };
+  const side = { kind: "length", unit: units.read };
+  const size = control({ ...SIZE, items: [side, side] }, old?.settings.table.size ?? null);
   const usual = USUAL.map(([length, width, words]) =>
-    button(words ?? `${length} × ${width} in`, () => drawSize([length, width])),
+    button(words ?? `${length} × ${width} in`, () => {
+      size.write([length, width]);
+      markUsual();
+    }),
   );
   const markUsual = () => {
     for (const [index, each] of usual.entries())
       each.setAttribute("aria-pressed", String(USUAL[index].slice(0, 2)) === String(size.read()));
   };
-  units.input.addEventListener("change", () => drawSize(size.read()));
-  sizeHolder.addEventListener("input", markUsual);
-  drawSize(old?.settings.table.size ?? null);
+  for (const { element } of [units, size]) element.addEventListener("input", markUsual);
+  markUsual();
 
   async function save() {
     const [rules] = games.find(([, radio]) => radio.read());
@@ -101,12 +98,12 @@ function tableForm(bench, fresh) {
 
   const radios = games.map(([, radio]) => radio.element);
   const underWay = old && bench.state.turn > 0;
-  return form(
+  return savingForm(
     save,
     [
       grouped({ label: "Game" }, html("div", { class: "games" }, radios)),
       grouped({ label: "Table size" }, html("div", { class: "sizes" }, usual)),
-      sizeHolder,
+      size.element,
       html("div", { class: "fields" }, units.element, name.element),
       underWay && hint("Another size starts a new game. This one comes back with the old size."),
     ],
@@ -118,10 +115,7 @@ function copyOffer(bench) {
   const open = !bench.table && bench.state.table;
   const copy = () => bench.ask(() => send("POST", "/editor/copy")).then(() => go("armies"), complain);
   const why = "The editor works on a copy, with a game of its own, and never changes the original.";
-  return (
-    open &&
-    box("Open now", hint(why), html("div", { class: "row" }, button(`Edit a copy of ${open.name}`, copy)))
-  );
+  return open && box("Open now", hint(why), row(button(`Edit a copy of ${open.name}`, copy)));
 }
 
 function otherTables(bench, startFresh) {
@@ -130,12 +124,10 @@ function otherTables(bench, startFresh) {
   const reopen = (name) => button(`Open ${name}`, () => open(() => send("PUT", "/editor/table", { name })));
   return box(
     bench.editor.tables.length ? "Other tables" : "Have a table file already?",
-    html(
-      "div",
-      { class: "row" },
+    row(
       bench.contents && button("Start a new table", startFresh),
       others.map(reopen),
-      fileButton("Import a table file", ".toml,.txt", (file) =>
+      fileButton("Import a table file", ACCEPT.table, (file) =>
         open(() => upload("POST", "/editor/import", file)),
       ),
     ),

@@ -1,11 +1,14 @@
 // The health panel: what is wrong with the view and its cure, and how exact the table is at each place.
 
 import { get } from "../../api/client.js";
-import { chooseCamera } from "../../dashboard/cameras.js";
+import { repeat } from "../../api/repeat.js";
+import { chooseCamera } from "../../camera/dialog.js";
+import { Frame } from "../../camera/frame.js";
 import { button, html, region, svg } from "../../ui/dom.js";
+import { boundText, lengthText } from "../../ui/lengths.js";
+import { hint, linkButton, row, stack } from "../../ui/parts.js";
 import { cameraHeightForm } from "../forms/settings.js";
-import { Frame } from "../frame.js";
-import { box, findingList, hint, lengthText, page, repeat, stack } from "../parts.js";
+import { box, findingList, page } from "../parts.js";
 import { tableMap } from "../table_map.js";
 
 const LOOK_MS = 2500;
@@ -15,8 +18,8 @@ const GRADES = { fine: 1 / 16, sound: 1 / 8, rough: 1 / 4, poor: Number.POSITIVE
 
 export function healthView(bench) {
   const table = tableMap(bench);
-  const frame = new Frame("What the camera sees");
-  const [list, legend] = [html("div"), html("div", { class: "stack" })];
+  const frame = new Frame();
+  const [list, legend] = [html("div"), stack()];
   const [drawList, drawLegend] = [region(list), region(legend)];
   const height = bench.contents && cameraHeightForm(bench);
 
@@ -41,11 +44,9 @@ export function healthView(bench) {
     height?.update();
   }
 
-  const cures = html(
-    "div",
-    { class: "row" },
+  const cures = row(
     button("Choose the camera", () => chooseCamera(bench.state)),
-    html("a", { class: "button", href: "/lens" }, "Calibrate the lens"),
+    linkButton("Calibrate the lens", "/lens"),
   );
   const element = page(
     "Camera health",
@@ -64,32 +65,27 @@ function gradeOf(bound) {
   return bound === null ? "unseen" : Object.keys(GRADES).find((grade) => bound <= GRADES[grade]);
 }
 
-/** Rounded up, so that a bound never looks tighter than it is. */
-function figure(bound, units) {
-  return (Math.ceil(bound * (units === "cm" ? 254 : 100) - 1e-6) / 100).toFixed(2);
-}
-
 function heat({ bounds, size }, units) {
   const [width, height] = [size[0] / bounds[0].length, size[1] / bounds.length];
-  return bounds.flatMap((cells, row) =>
+  return bounds.flatMap((cells, rank) =>
     cells.map((bound, column) => ({
       shape: svg("rect", {
         x: column * width,
-        y: row * height,
+        y: rank * height,
         width,
         height,
         class: `heat ${gradeOf(bound)}`,
       }),
       // Every other square, so that the figures have room on a phone.
       pin:
-        (row + column) % 2
+        (rank + column) % 2
           ? null
           : {
-              at: [(column + 0.5) * width, (row + 0.5) * height],
+              at: [(column + 0.5) * width, (rank + 0.5) * height],
               element: html(
                 "span",
                 { class: "bound", "aria-hidden": "true" },
-                bound === null ? "?" : figure(bound, units),
+                bound === null ? "?" : boundText(bound, units),
               ),
             },
     })),
@@ -99,7 +95,7 @@ function heat({ bounds, size }, units) {
 function legendOf({ bounds, range }, units) {
   const known = bounds.flat().filter((bound) => bound !== null);
   const [best, worst] = [Math.min(...known), Math.max(...known)].map(
-    (bound) => `±${figure(bound, units)} ${units}`,
+    (bound) => `±${boundText(bound, units)} ${units}`,
   );
   const words = (limit) =>
     Number.isFinite(limit)

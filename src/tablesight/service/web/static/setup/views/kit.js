@@ -1,13 +1,15 @@
 // Step 4: printing the kit and laying the cards.
 
 import { address } from "../../api/client.js";
-import { caution } from "../../ui/caution.js";
+import { Frame } from "../../camera/frame.js";
 import { button, html, region, svg } from "../../ui/dom.js";
+import { TO_AN_INCH } from "../../ui/lengths.js";
+import { caution, hint, linkButton, stack } from "../../ui/parts.js";
 import { complain } from "../../ui/toast.js";
 import { verdict } from "../../ui/verdicts.js";
+import { counted, firstFew } from "../../ui/words.js";
 import { selector } from "../forms/fields.js";
-import { Frame } from "../frame.js";
-import { box, counted, hint, onward, page, stack } from "../parts.js";
+import { box, onward, page } from "../parts.js";
 
 const PAPERS = [
   ["a4", "A4"],
@@ -22,15 +24,15 @@ const LAYING = [
 export function kitView(bench) {
   const usual = /-(US|CA|MX|PH)$/.test(navigator.language) ? "letter" : "a4";
   const paper = selector({ label: "Paper" }, PAPERS, localStorage.getItem("paper") ?? usual);
-  const print = html("a", { class: "button strong", target: "_blank" }, "Open the kit to print");
+  const print = linkButton("Open the kit to print", null, { class: "primary", target: "_blank" });
   const choosePaper = () => {
     localStorage.setItem("paper", paper.read());
     print.href = address("/kit", { paper: paper.read() });
   };
   paper.input.addEventListener("change", choosePaper);
   choosePaper();
-  const frame = new Frame("What the camera sees");
-  const [inside, seen] = [html("div", { class: "stack" }), html("div", { class: "stack", role: "status" })];
+  const frame = new Frame();
+  const [inside, seen] = [stack(), html("div", { class: "stack", role: "status" })];
   const [drawInside, drawSeen] = [region(inside), region(seen)];
 
   function update() {
@@ -90,7 +92,9 @@ export function kitView(bench) {
 function contents(bench, tags) {
   const mm = bench.table?.progress.tag_mm;
   const pieces = bench.contents ? [...bench.contents.unit, ...bench.contents.terrain] : [];
-  const small = pieces.filter((piece) => piece.tag !== null && piece.tag_size * 25.4 < mm - 0.01).length;
+  const small = pieces.filter(
+    (piece) => piece.tag !== null && piece.tag_size * TO_AN_INCH.mm < mm - 0.01,
+  ).length;
   const enlarge = () => bench.edit({ type: "enlarge-tags", mm }).catch(complain);
   return [
     html("p", {}, `One PDF: the table's cards, ${counted(tags, "named tag")}, a pointer and a template.`),
@@ -104,13 +108,11 @@ function contents(bench, tags) {
 function report({ camera, found, problem }, lost, tags) {
   if (!camera) return hint("There is no camera. You can go on, and place every piece by hand on the map.");
   if (!found) return [verdict("close", "Looking for the cards"), html("p", {}, problem)];
-  const some =
-    lost.length > 5 ? `${lost.slice(0, 4).join(", ")} and ${lost.length - 4} more` : lost.join(", ");
   return [
     verdict("yes", "The table is found"),
     tags > 0 &&
       verdict(lost.length ? "close" : "yes", `${tags - lost.length} of ${counted(tags, "tag")} in view`),
-    lost.length > 0 && hint(`Not seen yet: ${some}.`),
+    lost.length > 0 && hint(`Not seen yet: ${firstFew(lost, 5)}.`),
   ];
 }
 

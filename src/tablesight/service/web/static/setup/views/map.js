@@ -1,17 +1,19 @@
 // The map: tracing terrain, and placing what has no tag.
 
-import { get } from "../../api/client.js";
+import { get, piecePath } from "../../api/client.js";
 import { newestOnly } from "../../api/newest.js";
 import { pathRound } from "../../map/geometry.js";
-import { button, html, region, svg } from "../../ui/dom.js";
+import { button, html, region, say } from "../../ui/dom.js";
 import { icon } from "../../ui/icons.js";
-import { sideColour } from "../../ui/sides.js";
+import { boundText, lengthText } from "../../ui/lengths.js";
+import { folded, hint, linkButton, row, stack } from "../../ui/parts.js";
+import { swatch } from "../../ui/sides.js";
 import { complain } from "../../ui/toast.js";
 import { tick } from "../forms/fields.js";
 import { editPiece } from "../forms/piece.js";
-import { box, folded, hint, lengthText, page, stack } from "../parts.js";
+import { box, page } from "../parts.js";
 import { Placing } from "../placing.js";
-import { tableMap } from "../table_map.js";
+import { dottedLine, tableMap } from "../table_map.js";
 
 const TURN = 15;
 
@@ -21,7 +23,7 @@ export function mapView(bench) {
     placing.tap(point, table.map.slop(device), table.map.catchment(device)),
   );
   const ask = html("p", { class: "ask", role: "status" });
-  const [tools, waiting, placed] = [1, 2, 3].map(() => html("div", { class: "stack", tabindex: -1 }));
+  const [tools, waiting, placed] = [stack(), stack(), stack()];
   const [drawTools, drawWaiting, drawPlaced] = [tools, waiting, placed].map(region);
   const [waitingBox, placedBox] = [
     box("Not on the table yet", waiting),
@@ -37,7 +39,7 @@ export function mapView(bench) {
     floors = { key, offers: [] };
     if (kind !== "unit" || !place) return;
     inTurn(async () => {
-      const { offers = [] } = await get(`/pieces/${id}`, { limit: 0 }).catch(() => ({}));
+      const { offers = [] } = await get(piecePath({ id }), { limit: 0 }).catch(() => ({}));
       if (floors.key === key) floors.offers = offers.filter((offer) => offer.action.type === "floor");
       update();
     });
@@ -49,9 +51,12 @@ export function mapView(bench) {
     const standing = bench.state.pieces.filter((each) => each.place);
     if (piece) askFloors(piece);
     table.update({ chosen: name });
-    table.map.draw("marks", corners, drawTrace);
-    const words = instruction(placing);
-    if (ask.textContent !== words) ask.textContent = words;
+    table.map.draw(
+      "marks",
+      corners.map(({ at }) => at),
+      (points) => dottedLine(points, pathRound),
+    );
+    say(ask, instruction(placing));
     drawTools([mode, name, corners.length, piece && placeWords(piece, bench.units), floors.offers], () =>
       mode === "trace" ? traceTools(bench, placing) : pieceTools(bench, placing, floors.offers),
     );
@@ -76,7 +81,7 @@ export function mapView(bench) {
         box(null, tools),
         waitingBox,
         placedBox,
-        html("a", { class: "button strong onward", href: "/" }, "Start playing"),
+        linkButton("Start playing", "/", { class: "primary onward" }),
       ),
     ),
   );
@@ -96,7 +101,7 @@ function instruction({ mode, name, corners }) {
 
 function placeWords({ place }, units) {
   if (!place) return null;
-  const error = lengthText(Math.ceil(place.error * 100) / 100, units);
+  const error = `${boundText(place.error, units)} ${units}`;
   return `${place.z > 0.01 ? `${lengthText(place.z, units)} up` : "On the ground"}, and placed to within ${error}.`;
 }
 
@@ -109,11 +114,9 @@ function pieceTools(bench, placing, floors) {
   const trace = tool("Trace terrain", () => placing.set({ mode: "trace", name: null }), {
     class: !piece && "primary",
   });
-  if (!piece) return html("div", { class: "row" }, trace);
+  if (!piece) return row(trace);
   if (mode !== "choose")
-    return html(
-      "div",
-      { class: "row" },
+    return row(
       tool("Not now", () => placing.choose(null)),
       mode === "place" && trace,
     );
@@ -121,9 +124,7 @@ function pieceTools(bench, placing, floors) {
     tool(icon(`turn-${way}`), () => placing.turn(degrees), { "aria-label": `Turn ${way}` });
   return [
     hint(placeWords(piece, bench.units)),
-    html(
-      "div",
-      { class: "row" },
+    row(
       tool("Move", () => placing.set({ mode: "place" })),
       entry?.tag === null && [turn("left", TURN), turn("right", -TURN)],
       piece.kind === "unit" && tool("Base contact", () => placing.set({ mode: "contact" })),
@@ -140,9 +141,7 @@ function traceTools(bench, placing) {
   top.input.addEventListener("change", () => placing.set({ top: top.read() }));
   return [
     bench.state.picture?.extent && top.element,
-    html(
-      "div",
-      { class: "row" },
+    row(
       tool("Finish", () => placing.finishTrace(), { class: "primary", disabled: corners.length < 3 }),
       tool("Back a corner", () => placing.set({ corners: corners.slice(0, -1) }), {
         disabled: !corners.length,
@@ -155,22 +154,15 @@ function traceTools(bench, placing) {
 
 function chipsOf(bench, placing, pieces) {
   const chip = ({ name, side }) => {
-    const swatch = html("span", { class: "swatch", "--side": sideColour(side, bench.state.table.sides) });
     const choose = () => {
       const piece = bench.state.pieces.find((each) => each.name === name);
       if (placing.mode === "contact" && piece.place && name !== placing.name) placing.touch(piece);
       else placing.choose(piece);
     };
-    return button([swatch, name], choose, {
+    return button([swatch(side, bench.state.table.sides), name], choose, {
       "aria-pressed": String(name === placing.name),
       "data-key": name,
     });
   };
-  return html("div", { class: "row" }, pieces.map(chip));
-}
-
-function drawTrace(corners) {
-  const points = corners.map((corner) => corner.at);
-  const dots = points.map((at) => ({ pin: { at, element: html("i", { class: "dot" }) } }));
-  return points.length ? [{ shape: svg("path", { class: "trace", d: pathRound(points) }) }, ...dots] : [];
+  return row(pieces.map(chip));
 }

@@ -3,11 +3,13 @@
 import { get, send } from "../../api/client.js";
 import { newestOnly } from "../../api/newest.js";
 import { pathThrough } from "../../map/geometry.js";
-import { fill, html, svg } from "../../ui/dom.js";
+import { fill, html } from "../../ui/dom.js";
+import { submitButton } from "../../ui/forms.js";
+import { hint, linkButton, row, stack } from "../../ui/parts.js";
 import { verdict } from "../../ui/verdicts.js";
 import { control } from "../forms/fields.js";
-import { box, form, hint, onward, page, stack, submitButton } from "../parts.js";
-import { tableMap } from "../table_map.js";
+import { box, onward, page, savingForm } from "../parts.js";
+import { dottedLine, tableMap } from "../table_map.js";
 
 export function tapeView(bench) {
   const table = tableMap(bench);
@@ -21,7 +23,7 @@ export function tapeView(bench) {
     help: "Such as 58 7/8, or 149.5 cm.",
   };
   const reading = control(field, null, bench.units);
-  const checking = form(check, reading.element, submitButton("Check"));
+  const checking = savingForm(check, reading.element, submitButton("Check"));
   let asked = null;
   let agreed = false;
 
@@ -44,7 +46,7 @@ export function tapeView(bench) {
     ask.textContent = cards
       ? `Measure from the outer corner of card ${cards[0]}'s black square to the outer corner of card ${cards[1]}'s, along the yellow line.`
       : message;
-    table.map.draw("marks", ends ?? [], drawStretch);
+    table.map.draw("marks", ends ?? [], (points) => dottedLine(points, pathThrough));
   }
 
   function update() {
@@ -80,16 +82,6 @@ export function tapeView(bench) {
   return { element, update };
 }
 
-function drawStretch(ends) {
-  const dots = ends.map((at) => ({ pin: { at, element: html("i", { class: "dot" }) } }));
-  return ends.length ? [{ shape: svg("path", { class: "trace", d: pathThrough(ends) }) }, ...dots] : [];
-}
-
 function cureLinks() {
-  return html(
-    "div",
-    { class: "row" },
-    html("a", { class: "button", href: "#game" }, "Correct the size"),
-    html("a", { class: "button", href: "/lens" }, "Calibrate the lens"),
-  );
+  return row(linkButton("Correct the size", "#game"), linkButton("Calibrate the lens", "/lens"));
 }

@@ -3,46 +3,42 @@
 import { get, getPicture, send } from "../api/client.js";
 import { paint } from "../map/picture.js";
 import { sendPhoto } from "../phones/photo.js";
-import { fileButton, openDialog } from "../ui/dialog.js";
-import { button, fill, html } from "../ui/dom.js";
+import { openDialog } from "../ui/dialog.js";
+import { button, fill, html, say } from "../ui/dom.js";
+import { ACCEPT, fileButton, form, submitButton } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
+import { fault, faultLine, hint, row } from "../ui/parts.js";
 
 export function chooseCamera({ role, camera }) {
-  const says = html("p", { class: "caution", role: "status" });
+  const showing = camera ? `Now showing: ${camera.name}` : "There is no picture yet.";
+  const status = html("p", { class: "faint", role: "status" }, showing);
+  const refusal = faultLine();
 
   async function attempt(request) {
-    fill(says, "Looking for the table…");
-    try {
-      await request;
-      dialog.close();
-    } catch (error) {
-      fill(says, icon("warning"), error.message);
-    }
+    refusal.clear();
+    say(status, "Looking for the table…");
+    await request.then(() => dialog.close(), refusal.show);
+    say(status, showing);
   }
 
   const use = (source) => attempt(send("PUT", "/source", { source }));
-  const photo = fileButton([icon("photo"), "Use a photo of the table"], "image/jpeg,image/png", (file) =>
+  const photo = fileButton([icon("photo"), "Use a photo of the table"], ACCEPT.picture, (file) =>
     attempt(sendPhoto(file)),
   );
   const dialog = openDialog(
     "Camera",
-    html("p", { class: "faint" }, camera ? `Now showing: ${camera.name}` : "There is no picture yet."),
     role === "laptop"
       ? [cameraList(use), addressForm(use)]
       : html("p", {}, "Only the laptop can choose a camera."),
-    html(
-      "div",
-      { class: "row" },
-      photo,
-      role === "laptop" && camera && button("Play without a camera", () => use(null)),
-    ),
-    says,
+    row(photo, role === "laptop" && camera && button("Play without a camera", () => use(null))),
+    status,
+    refusal.element,
   );
 }
 
 function cameraList(use) {
-  const list = html("div", { class: "cameras" }, html("p", { class: "faint" }, "Looking for cameras…"));
-  listCameras(list, use).catch((error) => fill(list, html("p", {}, error.message)));
+  const list = html("div", { class: "menu cameras" }, hint("Looking for cameras…"));
+  listCameras(list, use).catch((error) => fill(list, fault(error.message)));
   return list;
 }
 
@@ -76,14 +72,10 @@ function addressForm(use) {
     spellcheck: "false",
     placeholder: "http://192.168.1.30:8080/video",
   });
-  const onsubmit = (event) => {
-    event.preventDefault();
-    use(input.value.trim());
-  };
-  return html(
-    "form",
-    { class: "stack", onsubmit },
+  return form(
+    () => use(input.value.trim()),
+    { class: "stack" },
     html("label", { for: "source" }, "A phone's stream address, or the path of a video or picture"),
-    html("div", { class: "row" }, input, html("button", {}, "Use")),
+    row(input, submitButton("Use", {})),
   );
 }

@@ -9,8 +9,14 @@ export class Frame {
   #inTurn = newestOnly();
   #number = null;
 
-  constructor(label) {
-    this.element = html("canvas", { class: "frame", role: "img", "aria-label": label, width: 16, height: 9 });
+  constructor() {
+    this.element = html("canvas", {
+      class: "frame",
+      role: "img",
+      "aria-label": "What the camera sees",
+      width: 16,
+      height: 9,
+    });
   }
 
   /** Takes the State's `picture`. The old frame stays until a new one is decoded. */

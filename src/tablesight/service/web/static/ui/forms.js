@@ -1,0 +1,38 @@
+// Forms, and the inputs that several pages ask for.
+
+import { button, html } from "./dom.js";
+
+/** What a file chooser offers. Notepad adds ".txt" to a name. */
+export const ACCEPT = { picture: "image/*", table: ".toml,.txt" };
+
+export function form(submit, attributes, ...children) {
+  const onsubmit = (event) => {
+    event.preventDefault();
+    submit();
+  };
+  return html("form", { ...attributes, onsubmit }, children);
+}
+
+export function submitButton(label, attributes = { class: "primary" }) {
+  return html("button", attributes, label);
+}
+
+export function dieInput({ sides }) {
+  return html("input", { type: "number", inputmode: "numeric", min: 1, max: sides, required: true });
+}
+
+/** `chosen(...files)` hears of each choice, even of the same file again. */
+export function watchFiles(input, chosen) {
+  input.addEventListener("change", () => {
+    const files = [...input.files];
+    input.value = "";
+    if (files.length) chosen(...files);
+  });
+}
+
+/** A button that asks for a file, or for several if it is `multiple`. */
+export function fileButton(label, accept, chosen, { multiple, ...attributes } = {}) {
+  const input = html("input", { type: "file", accept, multiple });
+  watchFiles(input, chosen);
+  return button(label, () => input.click(), attributes);
+}
