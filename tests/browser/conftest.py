@@ -5,8 +5,11 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import Browser, ConsoleMessage, expect, sync_playwright
 
+from tablesight.service.live.referee import Referee
+from tablesight.service.store.database import Store
+from tablesight.service.web.app import create_app
 from tests.browser.player import Player
-from tests.browser.server import Server
+from tests.browser.server import Api, Hosted
 
 _QUIET = [
     "--disable-background-networking",
@@ -18,7 +21,7 @@ _QUIET = [
 ]
 # Only a failing test waits this long.
 _PATIENCE_MS = 30_000
-# What Chromium itself logs while a test has the server stopped.
+# What Chromium itself logs while the server is out of reach.
 _SERVER_GONE = ("ERR_CONNECTION_", "ERR_INCOMPLETE_CHUNKED_ENCODING", "ERR_EMPTY_RESPONSE")
 
 # No tags, so no camera: every place is as typed. The gap from Archer to Edge is 12 in, give or take 0.1.
@@ -59,8 +62,7 @@ height = 1
 """
 
 
-# Not for the whole session: Playwright's event loop would outlive these tests.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def browser() -> Iterator[Browser]:
     expect.set_options(timeout=_PATIENCE_MS)
     with sync_playwright() as playwright:
@@ -75,64 +77,49 @@ def table_file(tmp_path_factory: pytest.TempPathFactory) -> Path:
     return path
 
 
-@pytest.fixture(scope="session")
-def serve(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Callable[..., Server]]:
-    """Starting takes seconds, so tests with the same command share a server and each begins a new game."""
-    servers: dict[tuple[str, ...], Server] = {}
-
-    def running(*arguments: str) -> Server:
-        if arguments not in servers:
-            servers[arguments] = Server(list(arguments), tmp_path_factory.mktemp("data"))
-        return servers[arguments]
-
-    yield running
-    for server in servers.values():
-        server.stop()
-
-
 @pytest.fixture
-def bare(tmp_path: Path) -> Iterator[Server]:
+def bare(tmp_path: Path) -> Iterator[Hosted]:
     """With an empty data folder and no table."""
-    server = Server(["serve"], tmp_path / "data")
+    referee = Referee(Store(tmp_path / "data"))
+    server = Hosted(referee, create_app(referee))
     yield server
     server.stop()
 
 
 @pytest.fixture
-def demo(serve: Callable[..., Server]) -> Iterator[Server]:
-    server = serve("demo")
-    server.send("PUT", "/demo", {})
-    server.new_game()
-    yield server
-    # The simulated camera would go on drawing through the tests that follow.
-    server.send("PUT", "/source", {"source": None})
+def demo(bare: Hosted) -> Hosted:
+    bare.referee.open_demo("ortus-novae")
+    return bare
 
 
 @pytest.fixture
-def skirmish(serve: Callable[..., Server], table_file: Path) -> Server:
-    server = serve("serve", str(table_file))
-    server.new_game()
-    return server
+def skirmish(bare: Hosted, table_file: Path) -> Hosted:
+    bare.referee.open_file(table_file)
+    return bare
 
 
 @pytest.fixture
 def join(browser: Browser) -> Iterator[Callable[..., Player]]:
-    """Opens pages, and fails the test on a console error."""
+    """Opens pages, and fails the test on a console error. `refusals` are the statuses that it provokes."""
     errors: list[str] = []
 
-    def note(message: ConsoleMessage) -> None:
-        if message.type == "error" and not any(sign in message.text for sign in _SERVER_GONE):
-            errors.append(f"{message.text} {message.location['url']}")
+    def open_page(
+        server: Api, path: str = "", *, phone: bool = False, refusals: tuple[int, ...] = (), **options: object
+    ) -> Player:
+        expected = [*_SERVER_GONE, *(f"status of {status}" for status in refusals)]
 
-    def open_page(server: Server, *, phone: bool = False) -> Player:
+        def note(message: ConsoleMessage) -> None:
+            if message.type == "error" and not any(sign in message.text for sign in expected):
+                errors.append(f"{message.text} {message.location['url']}")
+
         size = {"width": 390, "height": 844} if phone else {"width": 1280, "height": 800}
-        page = browser.new_context(viewport=size, has_touch=phone, is_mobile=phone).new_page()
+        page = browser.new_context(viewport=size, has_touch=phone, is_mobile=phone, **options).new_page()
         page.set_default_timeout(_PATIENCE_MS)
         page.on("console", note)
         page.on("pageerror", lambda error: errors.append(str(error)))
         # As on a phone over plain HTTP.
         page.add_init_script("delete Crypto.prototype.randomUUID")
-        page.goto(server.url)
+        page.goto(server.url + path)
         expect(page.locator("main:visible")).to_have_count(1)
         return Player(page, server, phone)
 

@@ -20,16 +20,9 @@ _CAMERA = SimulatedCamera.looking_at(SIZE, picture_size=(1280, 800), tilt=12)
 
 
 class Newcomer(Player):
-    def __init__(self, player: Player, touch: bool, folder: Path) -> None:
-        super().__init__(player.page, player.server, touch)
-        self.dialog = self.page.get_by_role("dialog")
+    def __init__(self, player: Player, folder: Path) -> None:
+        super().__init__(player.page, player.server, player.touch)
         self._folder, self._pictures = folder, 0
-
-    def press(self, name: str, within: Locator | None = None) -> None:
-        scope = within or self.page
-        scope.get_by_role("button", name=name, exact=True).or_(
-            scope.get_by_role("link", name=name, exact=True)
-        ).click()
 
     def field(self, label: str, within: Locator | None = None) -> Locator:
         return (within or self.page).get_by_label(label, exact=True)

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import Locator, Page, expect
 
-from tests.browser.server import Server
+from tests.browser.server import Api
 
 Point = tuple[float, float]
 
@@ -23,17 +23,30 @@ _HANDLE = """(title) => {
 
 
 class Player:
-    def __init__(self, page: Page, server: Server, touch: bool) -> None:
+    def __init__(self, page: Page, server: Api, touch: bool) -> None:
         self.page = page
         self.server = server
         self.card = page.locator("#card")
         self.log = page.locator("#log")
         self.questions = page.locator("#questions")
         self.result = page.locator("#result")
-        self._touch = touch
+        self.dialog = page.get_by_role("dialog")
+        self.touch = touch
 
     def button(self, name: str) -> Locator:
         return self.page.get_by_role("button", name=name, exact=True)
+
+    def press(self, name: str, within: Locator | None = None) -> None:
+        """A button, or a link that looks like one."""
+        button, link = (
+            (within or self.page).get_by_role(role, name=name, exact=True) for role in ("button", "link")
+        )
+        button.or_(link).click()
+
+    def choose_file(self, button: str, files: object) -> None:
+        with self.page.expect_file_chooser() as chooser:
+            self.press(button)
+        chooser.value.set_files(files)
 
     def place_of(self, name: str) -> Point:
         expect(self.page.locator(f"[data-piece='{self.server.piece(name)['id']}']")).to_be_attached()
@@ -46,8 +59,10 @@ class Player:
 
     def tap(self, what: str | Point) -> None:
         """Taps a piece, by its name, or a spot."""
-        pixel = self.pixel(self.place_of(what) if isinstance(what, str) else what)
-        if self._touch:
+        self.tap_pixel(self.pixel(self.place_of(what) if isinstance(what, str) else what))
+
+    def tap_pixel(self, pixel: Point) -> None:
+        if self.touch:
             self.page.touchscreen.tap(*pixel)
         else:
             self.page.mouse.click(*pixel)
@@ -64,6 +79,9 @@ class Player:
             start = self.page.wait_for_function(_HANDLE, arg=what).json_value()
         else:
             start = self.pixel(what)
+        self.drag_pixels(start, end)
+
+    def drag_pixels(self, start: Point, end: Point) -> None:
         self.page.mouse.move(*start)
         self.page.mouse.down()
         self.page.mouse.move(*end, steps=3)

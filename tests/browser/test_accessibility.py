@@ -1,18 +1,13 @@
 """Every page, found from the application's own routes and then by following links."""
 
 from collections.abc import Iterator
-from contextlib import closing
 from urllib.parse import urlsplit
 
-import pytest
 from playwright.sync_api import Page, expect
 
-from tablesight.service.live.referee import Referee
-from tablesight.service.store.database import Store
-from tablesight.service.web.app import create_app
 from tests.browser.access import faults_of, keyboard_faults_of
 from tests.browser.newcomer import Newcomer
-from tests.browser.server import Server
+from tests.browser.server import Hosted
 
 _LINKS = """() => [...document.querySelectorAll("a[href]:not([download])")].map((link) => link.href)"""
 # Requests end and the event stream doesn't, so the network is never idle.
@@ -31,26 +26,13 @@ _SPOIL = """() => {
 }"""
 
 
-@pytest.fixture(scope="module")
-def routed(tmp_path_factory) -> list[str]:
-    with closing(Store(tmp_path_factory.mktemp("routes"))) as store, closing(Referee(store)) as referee:
-        rules = create_app(referee).url_map.iter_rules()
-    return [
+def walk(page: Page, server: Hosted) -> Iterator[str]:
+    """Shows each page in turn, and gives its address."""
+    starts = [
         rule.rule
-        for rule in rules
+        for rule in server.http.wsgi_app.url_map.iter_rules()
         if "GET" in rule.methods and not rule.arguments and not rule.rule.startswith(("/api/", "/openapi"))
     ]
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory) -> Iterator[Server]:
-    server = Server(["serve"], tmp_path_factory.mktemp("data"))
-    yield server
-    server.stop()
-
-
-def walk(page: Page, server: Server, starts: list[str]) -> Iterator[str]:
-    """Shows each page in turn, and gives its address."""
     page.add_init_script(_COUNT_REQUESTS)
     page.goto("about:blank")
     addresses = [server.url + start for start in starts]
@@ -71,34 +53,34 @@ def _is_page(page: Page, link: str) -> bool:
     )
 
 
-def test_the_checks_notice_faults(server, join):
-    page = join(server).page
+def test_the_checks_notice_faults(bare, join):
+    page = join(bare).page
     page.evaluate(_SPOIL)
     assert any(fault.startswith("button-name") for fault in faults_of(page))
     assert keyboard_faults_of(page) == ["Tab never reaches <div> Mouse only"]
 
 
-def test_every_page_is_accessible_before_there_is_a_table(server, routed, join):
-    page = join(server, phone=True).page
-    faults = {name: faults_of(page) + keyboard_faults_of(page) for name in walk(page, server, routed)}
+def test_every_page_is_accessible_before_there_is_a_table(bare, join):
+    page = join(bare, phone=True).page
+    faults = {name: faults_of(page) + keyboard_faults_of(page) for name in walk(page, bare)}
     assert {"/", "/setup", "/quick", "/lens"} <= faults.keys()
     assert {name: each for name, each in faults.items() if each} == {}
 
 
-def test_every_page_is_accessible_with_a_table(server, routed, join, tmp_path):
-    new = Newcomer(join(server), False, tmp_path)
+def test_every_page_is_accessible_with_a_table(bare, join, tmp_path):
+    new = Newcomer(join(bare), tmp_path)
     page = new.page
-    server.send("POST", "/editor/tables", {"name": "Club", "rules": "measure", "table": {"size": [30, 22]}})
-    page.goto(f"{server.url}/setup#armies")
+    bare.send("POST", "/editor/tables", {"name": "Club", "rules": "measure", "table": {"size": [30, 22]}})
+    page.goto(f"{bare.url}/setup#armies")
     new.field("Give new units a tag").check()
     new.press("Add", new.side("Red"))
     new.sees("1 unit")
     page.get_by_role("link", name="Camera").click()
-    new.film({server.get("/state")["pieces"][0]["name"]: (10, 10)})
+    new.film({bare.get("/state")["pieces"][0]["name"]: (10, 10)})
     new.sees("The whole table is in view")
 
-    faults = {name: faults_of(page) + keyboard_faults_of(page) for name in walk(page, server, routed)}
-    page.goto(f"{server.url}/setup#armies")
+    faults = {name: faults_of(page) + keyboard_faults_of(page) for name in walk(page, bare)}
+    page.goto(f"{bare.url}/setup#armies")
     for opener in ("New unit", "New terrain", "Load army"):
         page.get_by_role("button", name=opener).first.click()
         faults[opener] = faults_of(page) + keyboard_faults_of(page)
@@ -107,8 +89,8 @@ def test_every_page_is_accessible_with_a_table(server, routed, join, tmp_path):
     assert {name: each for name, each in faults.items() if each} == {}
 
 
-def test_set_up_can_be_done_by_keyboard_alone(server, join):
-    page = join(server).page
+def test_set_up_can_be_done_by_keyboard_alone(bare, join):
+    page = join(bare, "/setup").page
     keys = page.keyboard
 
     def reach(name: str) -> None:
@@ -124,9 +106,6 @@ def test_set_up_can_be_done_by_keyboard_alone(server, join):
         keys.press("Enter")
         expect(page.get_by_text(then).first).to_be_visible()
 
-    server.send("PUT", "/demo", {})
-    server.send("PUT", "/source", {"source": None})
-    page.goto(f"{server.url}/setup")
     expect(page.get_by_role("radio").first).to_be_visible()
     reach("Any game")
     keys.press("Space")
@@ -141,6 +120,6 @@ def test_set_up_can_be_done_by_keyboard_alone(server, join):
     for key in ("Enter", "ArrowRight", "ArrowRight", "ArrowRight", "Enter"):
         keys.press(key)
     expect(page.get_by_text("placed to within")).to_be_visible()
-    first, second = (piece["place"] for piece in server.get("/state")["pieces"])
+    first, second = (piece["place"] for piece in bare.get("/state")["pieces"])
     assert (first["x"], first["y"], second["y"]) == (24, 18, 18)
     assert second["x"] > 26

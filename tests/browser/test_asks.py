@@ -5,29 +5,18 @@ from playwright.sync_api import expect
 from tablesight.samples.demo import Simulation, demo_table_path
 from tablesight.service.tablefile import read_table_file
 
-_REFUSE_ONCE = """() => {
-    const real = fetch;
-    window.fetch = async (url, options) => {
-        if (!url.endsWith("/actions")) return real(url, options);
-        window.fetch = real;
-        return Response.json({ error: "No such dice." }, { status: 400 });
-    };
-}"""
-
 
 def test_an_offer_asks_for_words_in_a_dialog_and_for_a_spot_on_the_map(skirmish, join):
-    player = join(skirmish)
+    player = join(skirmish, refusals=(400,))
     for name in ("Game…", "Write a note"):
         player.button(name).click()
     player.page.keyboard.type("Night fight\n")
     expect(player.log).to_contain_text("Night fight")
 
     player.button("Other dice").click()
-    # Answered here, since the browser would report a real refusal as an error of the page.
-    player.page.evaluate(_REFUSE_ONCE)
-    player.page.keyboard.type("3d6\n")
-    expect(player.page.get_by_role("dialog")).to_contain_text("No such dice.")
-    expect(player.page.get_by_role("textbox")).to_have_value("3d6")
+    player.page.keyboard.type("many\n")
+    expect(player.dialog.get_by_role("alert")).to_contain_text("many")
+    expect(player.page.get_by_role("textbox")).to_have_value("many")
     player.page.keyboard.press("Escape")
 
     for name in ("Game…", "Add an objective", "Cancel", "Game…", "Add an objective"):
@@ -38,16 +27,15 @@ def test_an_offer_asks_for_words_in_a_dialog_and_for_a_spot_on_the_map(skirmish,
     assert player.place_of("Objective 1") == pytest.approx((20, 5), abs=0.1)
 
 
-def test_each_new_photo_updates_the_table(serve, join, tmp_path):
+def test_each_new_photo_updates_the_table(bare, join, tmp_path):
     table = demo_table_path("measure")
     simulation = Simulation(read_table_file(table).table)
-    player = join(serve("serve", str(table)), phone=True)
+    bare.referee.open_file(table)
+    player = join(bare, phone=True)
 
     def send(name, button):
         cv2.imwrite(str(tmp_path / name), simulation.frame())
-        with player.page.expect_file_chooser() as chooser:
-            player.button(button).tap()
-        chooser.value.set_files(tmp_path / name)
+        player.choose_file(button, tmp_path / name)
 
     player.button("Choose a camera or a photo").tap()
     send("first.jpg", "Use a photo of the table")

@@ -1,19 +1,29 @@
+import pytest
 from playwright.sync_api import expect
 
+from tests.browser.server import Server
 
-def test_three_taps_attack_and_the_roll_outlives_the_server(demo, join):
-    player = join(demo)
+
+@pytest.fixture
+def program(tmp_path):
+    server = Server(["demo"], tmp_path)
+    yield server
+    server.stop()
+
+
+def test_three_taps_attack_and_the_roll_outlives_the_server(program, join):
+    player = join(program)
     player.aim("Anvil", "Sleet")
     expect(player.card.locator(".ruling")).to_contain_text("In range")
     player.button("Roll").click()
     expect(player.result).to_contain_text("rolled on screen")
-    [attack] = demo.entries("attack")
+    [attack] = program.entries("attack")
     expect(player.result).to_contain_text(attack["sum"])
 
     trouble = player.page.locator("#trouble")
-    demo.stop()
+    program.stop()
     expect(trouble).to_contain_text("isn't answering")
-    demo.start()
+    program.start()
     expect(trouble).to_be_empty()
     player.page.locator("#next button").first.click()
     expect(player.log.locator(".entry").first).not_to_contain_text(attack["sum"])

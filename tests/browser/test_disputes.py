@@ -19,25 +19,14 @@ UNITS = [
 WELL = terrain("Well", [20, 15], size=(1, 1), height=0.02, objective=True)
 
 
-@pytest.fixture(scope="module")
-def path(tmp_path_factory):
-    return tmp_path_factory.mktemp("disputes") / "table.toml"
-
-
 @pytest.fixture
-def sit(serve, join, path):
+def sit(bare, join):
     def sat(*, phone=False, shown="in", **game):
         described = document("measure", UNITS, [WELL], size=[36, 24]) | {"game": game}
         described["table"]["units"] = shown
-        path.write_text(table_text(described), encoding="utf-8")
-        player = join(serve("serve", str(path)), phone=phone)
-        upload = {"file": {"name": "table.toml", "mimeType": "text/plain", "buffer": path.read_bytes()}}
-        assert player.page.request.put(f"{player.server.url}/api/v1/table", multipart=upload).ok
-        player.server.new_game()
-        player.page.reload()
-        player.button("Start the game").click()
-        expect(player.button("Next turn")).to_be_visible()
-        return player
+        bare.referee.open_upload(table_text(described).encode(), "table.toml")
+        bare.act("next-turn")
+        return join(bare, phone=phone)
 
     return sat
 
@@ -50,7 +39,7 @@ def dispute(player):
 
 
 def fill_in(player, label, text):
-    player.page.get_by_role("dialog").get_by_label(label).fill(text)
+    player.dialog.get_by_label(label).fill(text)
     player.page.keyboard.press("Enter")
 
 

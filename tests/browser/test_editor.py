@@ -2,7 +2,6 @@ from playwright.sync_api import expect
 
 from tablesight.samples.demo import demo_table_paths
 from tests.browser.newcomer import Newcomer
-from tests.browser.player import Player
 
 _CLUB = """\
 # Club night.
@@ -26,14 +25,11 @@ tag_height = 1.01
 
 
 def test_the_editor_traces_a_ruin_and_sets_units_on_its_floor_and_in_contact(bare, join, tmp_path):
-    new = Newcomer(join(bare), False, tmp_path)
+    new = Newcomer(join(bare, "/setup#game"), tmp_path)
     page = new.page
     mine = tmp_path / "club.toml"
     mine.write_text(_CLUB, encoding="utf-8")
-    page.goto(f"{new.server.url}/setup#game")
-    with page.expect_file_chooser() as chooser:
-        new.press("Import a table file")
-    chooser.value.set_files(mine)
+    new.choose_file("Import a table file", mine)
 
     page.get_by_role("link", name="Camera").click()
     new.film({"Tank": (22, 6)})
@@ -87,54 +83,45 @@ def test_the_editor_traces_a_ruin_and_sets_units_on_its_floor_and_in_contact(bar
     assert mine.read_text(encoding="utf-8") == _CLUB
 
 
-def test_armies_are_copied_saved_and_loaded_and_a_mistake_loses_nothing(bare, browser, tmp_path):
-    server = bare
-    server.send("PUT", "/source", {"source": None})
+def test_armies_are_copied_saved_and_loaded_and_a_mistake_loses_nothing(bare, join, tmp_path):
     table = {"size": [30, 22], "units": "cm"}
-    server.send("POST", "/editor/tables", {"name": "Metric", "rules": "measure", "table": table})
-    # Not through `join`, to which the refusal would be a console error.
-    with browser.new_page() as page:
-        new = Newcomer(Player(page, server, False), False, tmp_path)
-        page.goto(f"{server.url}/setup#armies")
-        red = new.side("Red")
-        new.press("New unit", red)
-        new.field("Name").fill("Knight")
-        new.field("Height").fill("tall")
-        new.press("32 mm")
-        new.press("Add", new.dialog)
-        expect(new.dialog.get_by_role("alert")).to_contain_text("is not a length")
-        expect(new.field("Name")).to_have_value("Knight")
-        new.field("Height").fill("3,5")
-        new.submit("Add")
-        assert 'height = "3,5 cm"' in new.exported()
+    bare.send("POST", "/editor/tables", {"name": "Metric", "rules": "measure", "table": table})
+    new = Newcomer(join(bare, "/setup#armies", refusals=(400,)), tmp_path)
+    red = new.side("Red")
+    new.press("New unit", red)
+    new.field("Name").fill("Knight")
+    new.field("Height").fill("tall")
+    new.press("32 mm")
+    new.press("Add", new.dialog)
+    expect(new.dialog.get_by_role("alert")).to_contain_text("is not a length")
+    expect(new.field("Name")).to_have_value("Knight")
+    new.field("Height").fill("3,5")
+    new.submit("Add")
+    assert 'height = "3,5 cm"' in new.exported()
 
-        new.press("Copy Knight")
-        new.field("How many more").fill("7")
-        new.submit("Copy")
-        new.press("Save army", red)
-        new.field("Save as").fill("Round table")
-        new.submit("Save")
-        new.press("Load army", new.side("Blue"))
-        new.dialog.get_by_role("button", name="Round table 8 units").click()
-        expect(new.side("Red 2")).to_contain_text("8 units")
-        new.press("Undo edit")
-        expect(new.side("Blue")).to_contain_text("No units yet")
+    new.press("Copy Knight")
+    new.field("How many more").fill("7")
+    new.submit("Copy")
+    new.press("Save army", red)
+    new.field("Save as").fill("Round table")
+    new.submit("Save")
+    new.press("Load army", new.side("Blue"))
+    new.dialog.get_by_role("button", name="Round table 8 units").click()
+    expect(new.side("Red 2")).to_contain_text("8 units")
+    new.press("Undo edit")
+    expect(new.side("Blue")).to_contain_text("No units yet")
 
-        page.get_by_text("Game options").click()
-        new.field("Players may measure before they declare").uncheck()
-        new.sees("Saved.")
-        assert "premeasure = false" in new.exported()
+    new.page.get_by_text("Game options").click()
+    new.field("Players may measure before they declare").uncheck()
+    new.sees("Saved.")
+    assert "premeasure = false" in new.exported()
 
 
 def test_each_games_forms_give_back_what_they_were_given(bare, join, tmp_path):
-    server = bare
-    server.send("PUT", "/source", {"source": None})
-    new = Newcomer(join(server), False, tmp_path)
+    new = Newcomer(join(bare, "/setup"), tmp_path)
     for path in demo_table_paths().values():
-        new.page.goto(f"{server.url}/setup#game")
-        with new.page.expect_file_chooser() as chooser:
-            new.press("Import a table file")
-        chooser.value.set_files(path)
+        new.page.goto(f"{bare.url}/setup#game")
+        new.choose_file("Import a table file", path)
         for key in ("unit 0", "terrain 0"):
             new.page.locator(f"[data-key='{key}']").click()
             new.submit("Save")

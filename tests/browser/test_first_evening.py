@@ -8,7 +8,7 @@ from tests.browser.newcomer import SIZE, Newcomer
 
 @pytest.mark.parametrize("phone", [False, True], ids=["desktop", "390 px"])
 def test_from_an_empty_data_folder_to_a_logged_attack(bare, join, tmp_path, phone):
-    new = Newcomer(join(bare, phone=phone), phone, tmp_path)
+    new = Newcomer(join(bare, phone=phone), tmp_path)
     page = new.page
     page.locator("a[href^='/setup']:visible").first.click()
     page.get_by_role("radio", name="Ortus Novae").check()

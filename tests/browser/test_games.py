@@ -1,5 +1,3 @@
-from uuid import uuid4
-
 import pytest
 from playwright.sync_api import expect
 
@@ -8,23 +6,16 @@ from playwright.sync_api import expect
 def played(skirmish):
     """Archer moves in turn 1, and Edge falls in turn 2."""
     archer, edge = (skirmish.piece(name)["id"] for name in ("Archer", "Edge"))
-    turn = {"type": "next-turn"}
-    actions = [
-        turn,
-        {"type": "place", "piece": archer, "to": [10, 12]},
-        turn,
-        {"type": "remove", "piece": edge},
-    ]
-    for action in actions:
-        version = skirmish.get("/state")["version"]
-        skirmish.send("POST", "/actions", {"id": uuid4().hex, "version": version, "action": action})
+    skirmish.act("next-turn")
+    skirmish.act("place", piece=archer, to=[10, 12])
+    skirmish.act("next-turn")
+    skirmish.act("remove", piece=edge)
     return skirmish
 
 
 def test_the_slider_replays_the_game_and_its_report_opens_on_a_phone(played, join):
-    player = join(played, phone=True)
+    player = join(played, "/games#open", phone=True)
     page = player.page
-    page.goto(f"{played.url}/games#open")
     edge, step = page.locator("[data-piece=u2]"), page.locator("[aria-current=step]")
     expect(edge).to_be_attached()
     player.button("Next step").click()
@@ -46,10 +37,9 @@ def test_the_slider_replays_the_game_and_its_report_opens_on_a_phone(played, joi
 
 def test_a_game_is_deleted_brought_back_exported_imported_and_resumed(played, join):
     number = played.get("/games")["open"]
-    played.new_game()
-    player = join(played)
+    played.act("new-game")
+    player = join(played, "/games")
     page = player.page
-    page.goto(f"{played.url}/games")
     first = page.locator(f"#games [data-game='{number}']")
     first.get_by_role("button", name="More").click()
     player.button("Delete").click()
@@ -60,9 +50,7 @@ def test_a_game_is_deleted_brought_back_exported_imported_and_resumed(played, jo
     with page.expect_download() as download:
         page.get_by_role("link", name="Export the whole game").click()
     page.keyboard.press("Escape")
-    with page.expect_file_chooser() as chooser:
-        player.button("Import").click()
-    chooser.value.set_files(download.value.path())
+    player.choose_file("Import", download.value.path())
     page.locator(f"[data-game='{number + 2}']").get_by_role("button", name="Resume").click()
     expect(player.log).to_contain_text("Edge is a casualty.")
     assert played.get("/games")["open"] == number + 2

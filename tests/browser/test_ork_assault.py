@@ -19,10 +19,9 @@ def typed(player, offer, dice):
     player.page.keyboard.type(f"{dice}\n")
 
 
-def test_the_demo_camp_is_stormed_from_joining_to_the_honours(demo, join):
-    demo.send("PUT", "/demo", {"rules": "ork-assault"})
-    demo.new_game()
-    master, player = join(demo), join(demo, phone=True)
+def test_the_demo_camp_is_stormed_from_joining_to_the_honours(bare, join):
+    bare.referee.open_demo("ork-assault")
+    master, player = join(bare), join(bare, phone=True)
 
     master.button("Map…").click()
     master.button("Set the grid").click()

@@ -4,19 +4,6 @@ _SMALL_CONTROLS = """(controls) => controls
     .filter((control) => Math.min(control.offsetWidth, control.offsetHeight) < 44)
     .map((control) => control.outerHTML)"""
 
-_WATCH_STREAMS = """
-    window.streams = [];
-    window.EventSource = class extends EventSource {
-        constructor(url) { super(url); streams.push(this); }
-    };
-"""
-_OPEN_STREAMS = "streams.filter((stream) => stream.readyState !== EventSource.CLOSED).length"
-# A headless tab is never really hidden.
-_SET_HIDDEN = """(hidden) => {
-    Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
-    document.dispatchEvent(new Event("visibilitychange"));
-}"""
-
 
 def test_a_phone_attacks_by_thumb_and_pinches(demo, join):
     player = join(demo, phone=True)
@@ -52,28 +39,9 @@ def test_a_name_that_looks_like_markup_stays_text(skirmish, join):
     expect(player.page.locator("body script, body img")).to_have_count(0)
 
 
-def test_a_hidden_tab_closes_its_stream_and_catches_up(skirmish, join):
-    page, rival = join(skirmish).page, join(skirmish)
-    page.add_init_script(_WATCH_STREAMS)
-    page.reload()
-    expect(page.locator("#turn")).to_have_text("Set-up")
-    page.evaluate(_SET_HIDDEN, True)
-    assert page.evaluate(_OPEN_STREAMS) == 0
-
-    rival.button("Start the game").click()
-    expect(rival.page.locator("#turn")).to_have_text("Turn 1")
-    expect(page.locator("#turn")).to_have_text("Set-up")
-    page.evaluate(_SET_HIDDEN, False)
-    expect(page.locator("#turn")).to_have_text("Turn 1")
-    assert page.evaluate(_OPEN_STREAMS) == 1
-
-
 def test_the_welcome_leads_to_a_table_and_the_menu_to_a_new_game(bare, table_file, join):
-    server = bare
-    player = join(server)
-    with player.page.expect_file_chooser() as chooser:
-        player.button("Open a table file").click()
-    chooser.value.set_files(table_file)
+    player = join(bare)
+    player.choose_file("Open a table file", table_file)
     player.button("Start the game").click()
     expect(player.log).to_contain_text("Turn 1")
 
@@ -89,4 +57,4 @@ def test_the_welcome_leads_to_a_table_and_the_menu_to_a_new_game(bare, table_fil
     for name in ("Simulated camera", "Play without a camera"):
         player.button(name).click()
     expect(player.button("Choose a camera")).to_be_visible()
-    assert server.get("/state")["camera"] is None
+    assert bare.get("/state")["camera"] is None

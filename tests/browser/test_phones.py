@@ -1,6 +1,5 @@
 """From "Connect a phone" to a phone that plays. Both servers are on loopback; one plays the network."""
 
-import threading
 from types import SimpleNamespace
 
 import cv2
@@ -9,8 +8,9 @@ import pytest
 from playwright.sync_api import expect
 
 from tablesight.service.web import network
-from tablesight.service.web.server import LOOPBACK, PhoneEntrance, listen, port_of
+from tablesight.service.web.server import LOOPBACK, PhoneEntrance
 from tests.browser.access import faults_of, keyboard_faults_of
+from tests.browser.server import Hosted
 from tests.service import ambush
 from tests.service.evening import Evening
 from tests.service.web.test_photos import NOON, SECOND, TABLE, jpeg, picture
@@ -20,21 +20,19 @@ from tests.service.web.test_photos import NOON, SECOND, TABLE, jpeg, picture
 def table(tmp_path, monkeypatch):
     ambush.install(monkeypatch)
     monkeypatch.setattr(network, "own_addresses", lambda: [LOOPBACK, "localhost"])
-    table, server = Evening(tmp_path, TABLE), listen(0, lan=False)
+    table = Evening(tmp_path, TABLE)
+    server = Hosted(table.referee, table.app)
 
     def from_the_network(environ, respond):
         return table.app(environ | {"REMOTE_ADDR": "192.0.2.7"}, respond)
 
     entrance = table.app.extensions["tablesight"].door.entrance = PhoneEntrance(
-        from_the_network, server, LOOPBACK
+        from_the_network, server.http, LOOPBACK
     )
-    server.wsgi_app, table.url = table.app, f"http://{LOOPBACK}:{port_of(server)}"
-    threading.Thread(target=server.serve, daemon=True).start()
+    table.url = server.url
     yield table
-    table.referee.close()
-    entrance.shut()
     server.stop()
-    table.store.close()
+    entrance.shut()
 
 
 def scan(laptop, name):
@@ -72,23 +70,21 @@ def test_a_player_and_the_master_scan_their_codes_and_are_shut_out_again(table, 
     expect(laptop.page.locator("[data-piece]")).to_have_count(1)
 
 
-def test_a_phone_in_any_time_zone_is_asked_before_an_older_photo_is_used(table, browser):
-    context = browser.new_context(viewport={"width": 390, "height": 844}, timezone_id="America/St_Johns")
-    with context, context.new_page() as page:
-        page.clock.set_fixed_time(NOON)
-        page.goto(table.client.put("/api/v1/phones").json["players"][0]["link"])
-        expect(page.locator("#dashboard")).to_be_visible()
+def test_a_phone_in_any_time_zone_is_asked_before_an_older_photo_is_used(table, join):
+    invitation = SimpleNamespace(url=table.client.put("/api/v1/phones").json["players"][0]["link"])
+    page = join(invitation, phone=True, refusals=(412,), timezone_id="America/St_Johns").page
+    page.clock.set_fixed_time(NOON)
 
-        def send(x, seconds_ago):
-            there = NOON - (3.5 * 3600 + seconds_ago) * SECOND
-            file = {"name": "photo.jpg", "mimeType": "image/jpeg", "buffer": jpeg(picture(x), there)}
-            with page.expect_response("**/photo?*") as answer:
-                page.locator("#snapped").set_input_files(file)
-            return answer.value.status
+    def send(x, seconds_ago):
+        there = NOON - (3.5 * 3600 + seconds_ago) * SECOND
+        file = {"name": "photo.jpg", "mimeType": "image/jpeg", "buffer": jpeg(picture(x), there)}
+        with page.expect_response("**/photo?*") as answer:
+            page.locator("#snapped").set_input_files(file)
+        return answer.value.status
 
-        assert send(9, 5) == 200
-        assert table.store.setting("latest photo")["timings"][0][1] == pytest.approx(table.now - 5)
-        assert send(6, 60) == 412
-        with page.expect_response("**/photo?*"):
-            page.get_by_role("button", name="Use it anyway").click()
+    assert send(9, 5) == 200
+    assert table.store.setting("latest photo")["timings"][0][1] == pytest.approx(table.now - 5)
+    assert send(6, 60) == 412
+    with page.expect_response("**/photo?*"):
+        page.get_by_role("button", name="Use it anyway").click()
     assert table.xy("u1") == pytest.approx((6, 6), abs=0.1)

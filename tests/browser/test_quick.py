@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tablesight.samples.camera import SimulatedCamera
-from tests.browser.server import Server
+from tests.browser.player import Player
 from tests.service.evening import until
 from tests.service.quick import photo
 from tests.service.quick.photo import BASE_TOP, pixel
@@ -25,24 +25,16 @@ _DROP = """(encoded) => {
 }"""
 
 
-class Measurer:
-    def __init__(self, browser, server, phone=False):
-        size = {"width": 390, "height": 844} if phone else {"width": 1280, "height": 800}
-        self.page = browser.new_context(viewport=size, has_touch=phone, is_mobile=phone).new_page()
-        self.page.set_default_timeout(8000)
-        self.errors = []
-        self.page.on("pageerror", lambda error: self.errors.append(str(error)))
-        self.page.goto(f"{server.url}/quick")
-        self.result, self.notes = self.page.locator("#result"), self.page.locator("#notes")
-        self._phone = phone
+class Measurer(Player):
+    """Points at the picture, in its pixels."""
 
-    def press(self, name):
-        self.page.get_by_role("button", name=name, exact=True).click()
+    def __init__(self, player):
+        super().__init__(player.page, player.server, player.touch)
+        self.notes = self.page.locator("#notes")
 
     def choose_photo(self):
-        with self.page.expect_file_chooser() as chooser:
-            self.press("Take or choose a photo")
-        chooser.value.set_files({"name": "table.jpg", "mimeType": "image/jpeg", "buffer": photo.jpeg()})
+        file = {"name": "table.jpg", "mimeType": "image/jpeg", "buffer": photo.jpeg()}
+        self.choose_file("Take or choose a photo", file)
         expect(self.page.locator("#surface")).to_be_visible()
 
     def on_screen(self, at):
@@ -50,13 +42,10 @@ class Measurer:
 
     def tap(self, *pixels):
         for at in pixels:
-            (self.page.touchscreen.tap if self._phone else self.page.mouse.click)(*self.on_screen(at))
+            self.tap_pixel(self.on_screen(at))
 
     def drag(self, start, end):
-        self.page.mouse.move(*self.on_screen(start))
-        self.page.mouse.down()
-        self.page.mouse.move(*self.on_screen(end), steps=2)
-        self.page.mouse.up()
+        self.drag_pixels(self.on_screen(start), self.on_screen(end))
 
     def reading(self):
         expect(self.result).to_contain_text("±")
@@ -64,30 +53,8 @@ class Measurer:
         return tuple(map(float, re.search(r"([\d.]+) ± ([\d.]+)", self.result.inner_text()).groups()))
 
 
-@pytest.fixture(scope="module")
-def bare(tmp_path_factory):
-    """No table is open."""
-    server = Server(["serve"], tmp_path_factory.mktemp("data"))
-    yield server
-    server.stop()
-
-
-@pytest.fixture
-def visit(browser):
-    measurers = []
-
-    def open_page(server, **options):
-        measurers.append(Measurer(browser, server, **options))
-        return measurers[-1]
-
-    yield open_page
-    for measurer in measurers:
-        measurer.page.context.close()
-        assert measurer.errors == []
-
-
-def test_a_photo_gives_a_distance_within_its_bound_and_a_cover_verdict(visit, bare):
-    player = visit(bare)
+def test_a_photo_gives_a_distance_within_its_bound_and_a_cover_verdict(join, bare):
+    player = Measurer(join(bare, "/quick", refusals=(400, 422)))
     player.choose_photo()
     player.tap(*map(pixel, photo.CORNERS[:3]), pixel((40, 8)))
     player.press(TABLE)
@@ -115,8 +82,8 @@ def test_a_photo_gives_a_distance_within_its_bound_and_a_cover_verdict(visit, ba
     assert player.reading()[0] == pytest.approx(2.54 * distance, abs=0.03)
 
 
-def test_on_a_phone_rough_taps_are_slid_into_place(visit, bare):
-    player = visit(bare, phone=True)
+def test_on_a_phone_rough_taps_are_slid_into_place(join, bare):
+    player = Measurer(join(bare, "/quick", phone=True))
     player.choose_photo()
     touch = player.page.context.new_cdp_session(player.page)
 
@@ -151,10 +118,10 @@ def test_on_a_phone_rough_taps_are_slid_into_place(visit, bare):
     assert player.page.evaluate("document.documentElement.scrollWidth") == 390
 
 
-def test_the_live_picture_needs_no_corners_and_works_by_keyboard(visit, demo):
+def test_the_live_picture_needs_no_corners_and_works_by_keyboard(join, demo):
     until(lambda: (demo.get("/state")["picture"] or {}).get("extent"))
     before = demo.get("/state")
-    player = visit(demo)
+    player = Measurer(join(demo, "/quick"))
     player.press("Use the live picture")
     expect(player.page.locator("#steps button")).to_have_text(["Models", "Cover"])
 
@@ -174,8 +141,8 @@ def test_the_live_picture_needs_no_corners_and_works_by_keyboard(visit, demo):
     assert demo.get("/log")["entries"] == before["log"]
 
 
-def test_taps_outlive_a_dropped_photo_that_the_server_has_lost(visit, bare):
-    player = visit(bare)
+def test_taps_outlive_a_dropped_photo_that_the_server_has_lost(join, bare):
+    player = Measurer(join(bare, "/quick", refusals=(404,)))
     player.page.evaluate(_DROP, base64.b64encode(photo.jpeg()).decode())
     expect(player.page.locator("#surface")).to_be_visible()
     player.tap(*map(pixel, photo.CORNERS))

@@ -1,6 +1,5 @@
 """Spec Ops through the page: the demo's raid to its end, and two missions of one campaign."""
 
-import pytest
 from playwright.sync_api import expect
 
 _TEAMS = """
@@ -36,15 +35,6 @@ height = 1
 """
 
 
-@pytest.fixture
-def relay(serve):
-    server = serve("demo")
-    server.send("PUT", "/demo", {"rules": "spec-ops"})
-    server.new_game()
-    yield server
-    server.send("PUT", "/source", {"source": None})
-
-
 def type_dice(player, label, *dice):
     player.button(label).locator("xpath=following-sibling::button[1]").click()
     for field, value in zip(player.page.locator("dialog[open] input").all(), dice, strict=True):
@@ -73,8 +63,9 @@ def next_turn(player):
     expect(headline(player)).to_contain_text("Night Shift: move or shoot")
 
 
-def test_the_demos_raid_is_played_to_its_end(relay, join):
-    player = join(relay)
+def test_the_demos_raid_is_played_to_its_end(bare, join):
+    bare.referee.open_demo("spec-ops")
+    player = join(bare)
     player.place_of("Wisp")
     type_dice(player, "Roll initiative", 6, 6, 1, 1)
     expect(headline(player)).to_contain_text("Night Shift: move or shoot")
@@ -95,10 +86,9 @@ def test_the_demos_raid_is_played_to_its_end(relay, join):
     expect(headline(player)).to_contain_text("Night Shift win: Wisp gets away with the objective.")
 
 
-def test_two_missions_of_one_campaign_on_a_phone(serve, join, tmp_path):
-    path = tmp_path / "teams.toml"
-    path.write_text(_TEAMS, encoding="utf-8")
-    player = join(serve("serve", str(path)), phone=True)
+def test_two_missions_of_one_campaign_on_a_phone(bare, join):
+    bare.referee.open_upload(_TEAMS.encode(), "teams.toml")
+    player = join(bare, phone=True)
     type_dice(player, "Roll initiative", 6, 6, 1, 1)
     for enemy in ("Boss", "Cub"):
         expect(headline(player)).to_contain_text("Red: move or shoot")
