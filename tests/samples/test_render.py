@@ -6,7 +6,8 @@ import pytest
 
 from tablesight.samples.camera import SimulatedCamera
 from tablesight.samples.render import Studio, render
-from tablesight.samples.scene import Arm, Card, Scene, scatter, tag_corners
+from tablesight.samples.scatter import scatter
+from tablesight.samples.scene import Arm, Card, Scene, tag_corners
 from tablesight.tabletop.pieces import Piece, Standing, Tag
 from tablesight.tabletop.places import Place
 from tablesight.tabletop.shapes import Shape

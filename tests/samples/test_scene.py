@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 import shapely
 
-from tablesight.samples.scene import anchor_cards, scatter, tag_corners
+from tablesight.samples.scatter import scatter
+from tablesight.samples.scene import anchor_cards, tag_corners
 from tablesight.tabletop.pieces import Piece, Standing, Tag, floors_at
 from tablesight.tabletop.places import Place
 from tablesight.tabletop.shapes import Shape

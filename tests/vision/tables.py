@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -60,6 +61,7 @@ def table_of(standings, **keys):
     return Table(SIZE, tuple(s.piece for s in standings), (Side("Red"), Side("Blue")), **keys)
 
 
+@cache
 def camera_for(**keys):
     return SimulatedCamera.looking_at(SIZE, **{"picture_size": PICTURE, **keys})
 
@@ -68,9 +70,16 @@ def scene_of(standings, table=None, **keys):
     return Scene.of(table or table_of(standings), standings, np.random.default_rng(1), **keys)
 
 
+@lru_cache(maxsize=4)
+def picture_of(scene, camera):
+    picture = render(scene, camera)
+    picture.flags.writeable = False
+    return picture
+
+
 def read(scene, table, camera=None, hints=None):
     camera = camera or camera_for()
-    return read_table(render(scene, camera), table, hints or CameraHints(height=camera.height))
+    return read_table(picture_of(scene, camera), table, hints or CameraHints(height=camera.height))
 
 
 def moved(standing, x, y, facing=None, z=None):

@@ -5,7 +5,8 @@ import numpy as np
 from tablesight.calibration.lens import CameraHints
 from tablesight.samples.camera import SimulatedCamera
 from tablesight.samples.render import render
-from tablesight.samples.scene import Scene, scatter
+from tablesight.samples.scatter import scatter
+from tablesight.samples.scene import Scene
 from tablesight.tabletop.distance import gaps, within
 from tablesight.tabletop.pieces import Standing
 from tablesight.vision.reading import read_table

@@ -8,7 +8,6 @@ import pytest
 
 from tablesight.calibration.lens import CameraHints, Lens
 from tablesight.errors import CalibrationError
-from tablesight.samples.render import render
 from tablesight.samples.scene import Card, card_of
 from tablesight.tabletop.distance import gaps
 from tablesight.tabletop.pieces import Standing
@@ -21,6 +20,7 @@ from tests.vision.tables import (
     camera_for,
     moved,
     off_by,
+    picture_of,
     read,
     scene_of,
     skirmish,
@@ -218,7 +218,7 @@ def test_a_mirrored_picture_is_flipped_and_70_is_never_taken_for_124():
     standings = [*PIECES, trooper(70, 12, 11)]
     table = table_of([*standings, trooper(124, 0, 0)])
     camera = camera_for()
-    picture = cv2.flip(render(scene_of(standings), camera), 1)
+    picture = cv2.flip(picture_of(scene_of(standings), camera), 1)
     snapshot = read_table(picture, table, CameraHints(height=camera.height))
     assert says(snapshot, "mirrored")
     assert "u124" not in snapshot.places
@@ -229,7 +229,7 @@ def test_a_mirrored_picture_is_flipped_and_70_is_never_taken_for_124():
 
 def test_a_shadow_across_a_tags_margin_does_not_lose_it():
     camera = camera_for()
-    picture = render(SCENE, camera).astype(float)
+    picture = picture_of(SCENE, camera).astype(float)
     shade = np.ones(picture.shape[:2])
     corner = camera.project(card_of(PIECES[5]).corners())[0]
     cv2.circle(shade, np.round(corner).astype(int).tolist(), 8, 0.2, -1)
@@ -240,7 +240,7 @@ def test_a_shadow_across_a_tags_margin_does_not_lose_it():
 def test_an_anchor_at_the_pictures_very_edge_does_no_harm():
     camera = camera_for()
     right = max(camera.project(card.corners())[:, 0].max() for card in SCENE.cards)
-    picture = np.ascontiguousarray(render(SCENE, camera)[:, : math.ceil(right) + 2])
+    picture = np.ascontiguousarray(picture_of(SCENE, camera)[:, : math.ceil(right) + 2])
     assert_same_distances(read_table(picture, TABLE, CameraHints(height=camera.height)))
 
 
@@ -257,7 +257,7 @@ def test_from_straight_above_raised_tags_ask_for_the_cameras_height():
 
 def test_exif_and_a_lens_file_and_a_remembered_lens_each_tighten_the_fit():
     camera = camera_for(tilt=0)
-    picture = render(SCENE, camera)
+    picture = picture_of(SCENE, camera)
     focal = camera.matrix[0, 0]
     half = Lens((focal / 2, focal / 2), (319.5, 179.5), tuple(camera.distortion), (640, 360))
     learnt = read(SCENE, TABLE, camera_for(tilt=35)).learnt
@@ -307,9 +307,15 @@ def test_tags_of_another_dictionary_say_which():
         read(replace(SCENE, dictionary="6X6_250"), TABLE)
 
 
+def test_an_anchor_that_lies_twice_among_too_few_others_is_named():
+    spare = replace(SCENE.cards[0], at=(16, 12))
+    with pytest.raises(CalibrationError, match="shows anchor 0 twice"):
+        read(replace(SCENE, cards=(*SCENE.cards[:2], spare)), TABLE)
+
+
 def test_the_straightened_picture_is_to_scale_and_a_tap_has_the_fits_error():
     camera = camera_for(tilt=30)
-    picture = render(SCENE, camera)
+    picture = picture_of(SCENE, camera)
     view = read_table(picture, TABLE, CameraHints()).view
     flat = view.straighten(picture, 30, margin=1)
     assert flat.shape == (24 * 30, 34 * 30, 3)

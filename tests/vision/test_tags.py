@@ -9,14 +9,23 @@ from tablesight.vision.tags.squares import Pyramid
 FINE = 8
 
 
-def picture_of(pattern, side, turn=20.0, margin=1.0, ground=0.25, seed=0):
+def picture_of(pattern, side, turn=20.0, margin=1.0, ground=0.25):
+    levels, corners = levels_of(pattern, side, turn, margin, ground)
+    return noisy(levels, 0), corners
+
+
+def noisy(levels, seed):
+    return np.clip(levels + np.random.default_rng(seed).normal(0, 2, levels.shape), 0, 255).astype(np.uint8)
+
+
+def levels_of(pattern, side, turn=20.0, margin=1.0, ground=0.25):
     """A tag drawn large and averaged down in linear light, and its true corners."""
     cells, size = len(pattern), round(side * 2 + 40)
     fine = max(1, min(FINE, 2400 // size))
     angle = np.exp(1j * np.radians(turn)) * side / cells
     middle = (size / 2 + 0.3) * (1 + 1j)
-    y, x = (np.mgrid[: size * fine, : size * fine] + 0.5) / fine - 0.5
-    spot = (x + 1j * y - middle) / angle + cells / 2 * (1 + 1j)
+    steps = (np.arange(size * fine) + 0.5) / fine - 0.5
+    spot = (steps + 1j * steps[:, None] - middle) / angle + cells / 2 * (1 + 1j)
     out = np.maximum(abs(spot.real - cells / 2), abs(spot.imag - cells / 2)) - cells / 2
     white = pattern[
         np.clip(spot.imag.astype(int), 0, cells - 1), np.clip(spot.real.astype(int), 0, cells - 1)
@@ -25,9 +34,8 @@ def picture_of(pattern, side, turn=20.0, margin=1.0, ground=0.25, seed=0):
     light = cv2.resize(
         cv2.GaussianBlur(light, (0, 0), 0.6 * fine), (size, size), interpolation=cv2.INTER_AREA
     )
-    grey = 255 * (1.055 * light ** (1 / 2.4) - 0.055) + np.random.default_rng(seed).normal(0, 2, light.shape)
     corners = middle + np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j]) * cells / 2 * angle
-    return np.clip(grey, 0, 255).astype(np.uint8), np.column_stack([corners.real, corners.imag])
+    return 255 * (1.055 * light ** (1 / 2.4) - 0.055), np.column_stack([corners.real, corners.imag])
 
 
 @pytest.mark.parametrize(
@@ -78,8 +86,8 @@ def test_a_tag_trimmed_close_on_a_black_base_is_read_true_or_not_at_all():
 
 
 def test_the_stated_noise_is_not_less_than_the_true_noise():
-    reader, pattern = TagReader("4X4_250"), tag_pattern("4X4_250", 33)
-    found = [reader.search(Pyramid(picture_of(pattern, 20, seed=seed)[0]))[0] for seed in range(25)]
+    reader, (levels, _) = TagReader("4X4_250"), levels_of(tag_pattern("4X4_250", 33), 20)
+    found = [reader.search(Pyramid(noisy(levels, seed)))[0] for seed in range(25)]
     scatter = np.array([sighting.probes for sighting in found]).var(axis=0).sum()
     assert scatter < np.mean([np.trace(sighting.covariance) for sighting in found]) < 10 * scatter
 

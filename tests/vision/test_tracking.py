@@ -1,4 +1,5 @@
 import re
+from copy import deepcopy
 from dataclasses import replace
 
 import cv2
@@ -12,12 +13,29 @@ from tablesight.tabletop.table import TOOL_TAG_SIZE
 from tablesight.vision.changes import travel
 from tablesight.vision.tracking import Tracker
 from tests.vision.film import Film
-from tests.vision.tables import assert_honest, building, camera_for, moved, skirmish, trooper, walker
+from tests.vision.tables import (
+    assert_honest,
+    building,
+    camera_for,
+    moved,
+    scene_of,
+    skirmish,
+    trooper,
+    walker,
+)
+
+LAID = scene_of(skirmish()).cards
+
+
+@pytest.fixture(scope="module")
+def opening():
+    return Film()
 
 
 @pytest.fixture
-def film():
-    return Film()
+def film(opening):
+    """Finding the table costs as much as the rest of a test, so each gets a copy of one that has."""
+    return deepcopy(opening)
 
 
 def assert_true_and_quiet(film, said=(), widest=0.15):
@@ -94,8 +112,8 @@ def test_a_die_on_a_tag_hides_the_model_and_does_not_remove_it(film):
 
 
 @pytest.mark.parametrize("mat", ["grass", "desert", "city"])
-def test_a_model_taken_off_is_lifted_then_removed_and_can_come_back(mat):
-    film = Film(mat=mat)
+def test_a_model_taken_off_is_lifted_then_removed_and_can_come_back(film, mat):
+    film = film if mat == film.scene.mat else Film(mat=mat)
     film.reach((7, 6))
     film.set("u10")
     film.withdraw((7, 6))
@@ -172,11 +190,10 @@ def test_the_mat_slides_an_inch_with_everything_on_it(film):
 
 
 def test_one_corner_card_knocked_changes_nothing(film):
-    laid = film.scene.cards
     film.wait(
         2,
         cards=tuple(
-            replace(c, at=(c.at[0] - 1, c.at[1] + 0.4), facing=20) if c.tag == 1 else c for c in laid
+            replace(c, at=(c.at[0] - 1, c.at[1] + 0.4), facing=20) if c.tag == 1 else c for c in LAID
         ),
     )
     assert says(film, "Anchor 1 has been knocked")
@@ -184,7 +201,7 @@ def test_one_corner_card_knocked_changes_nothing(film):
     film.bump()
     film.wait(2)
     assert_true_and_quiet(film, [("camera-moved", "")])
-    film.wait(1, cards=laid)
+    film.wait(1, cards=LAID)
     assert film.snapshot.warnings == ()
 
 
@@ -254,32 +271,29 @@ def test_the_laptop_sleeps_for_ten_minutes_with_a_model_in_the_air(film):
 
 
 def test_a_spare_copy_of_a_tag_causes_a_warning_and_no_jump(film):
-    laid = film.scene.cards
-    film.wait(1, cards=(*laid, card_of(moved(film.standing("u10"), 12, 11))))
+    film.wait(1, cards=(*LAID, card_of(moved(film.standing("u10"), 12, 11))))
     assert says(film, "Tag 10 .* more than once")
     film.reach((6.5, 6))
     film.wait(5)
     film.withdraw((6.5, 6))
-    film.wait(5, cards=laid)
+    film.wait(5, cards=LAID)
     assert_true_and_quiet(film)
     assert film.snapshot.warnings == ()
 
 
 def test_a_tag_doubled_from_the_start_is_placed_when_the_spare_goes():
-    laid = Film().scene.cards
-    film = Film(cards=(*laid, card_of(trooper(10, 12, 11))))
+    film = Film(cards=(*LAID, card_of(trooper(10, 12, 11))))
     assert "u10" not in film.snapshot.places
-    film.wait(5, cards=laid)
+    film.wait(5, cards=LAID)
     assert_true_and_quiet(film, [("placed", "u10")])
 
 
 def test_the_pointer_and_the_template_are_followed(film):
-    laid = film.scene.cards
     tools = (Card(8, (12, 11), 0, TOOL_TAG_SIZE, 0.2), Card(9, (27, 10), 0, TOOL_TAG_SIZE, 0.2))
-    film.wait(1, cards=(*laid, *tools))
+    film.wait(1, cards=(*LAID, *tools))
     assert film.snapshot.pointer.xy == pytest.approx((12, 11), abs=0.05)
     assert film.snapshot.template.xy == pytest.approx((27, 10), abs=0.05)
-    film.wait(1.5, cards=laid)
+    film.wait(1.5, cards=LAID)
     assert (film.snapshot.pointer, film.snapshot.template) == (None, None)
     assert_true_and_quiet(film)
 
@@ -307,12 +321,11 @@ def test_a_new_tracker_keeps_a_saved_games_hidden_terrain():
 
 
 def test_cards_laid_after_the_camera_starts_are_found_and_used():
-    laid = Film().scene.cards
     film = Film(cards=())
     assert "No corner card" in film.snapshot.problem
-    film.wait(1, cards=laid[:3])
+    film.wait(1, cards=LAID[:3])
     wide = film.snapshot.places["u11"].error
-    film.wait(2, cards=laid)
+    film.wait(2, cards=LAID)
     assert film.snapshot.places["u11"].error < wide
     assert_true_and_quiet(film, [("placed", s.piece.id) for s in skirmish()])
 

@@ -8,7 +8,8 @@ import numpy as np
 from tablesight.calibration.lens import CameraHints
 from tablesight.calibration.marks import PROBES
 from tablesight.samples.camera import SimulatedCamera
-from tablesight.samples.scene import anchor_cards, card_of, scatter
+from tablesight.samples.scatter import scatter
+from tablesight.samples.scene import anchor_cards, card_of
 from tablesight.tabletop.distance import gaps
 from tablesight.tabletop.pieces import Standing
 from tablesight.tabletop.table import Table

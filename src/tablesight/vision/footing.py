@@ -59,7 +59,8 @@ def find_footing(piece: Piece, ray: TagRay, terrain: Sequence[Standing], unseen:
     place = ray.place_at(best)
     if abs(best - looks.z) > _UNEXPLAINED * looks.z_spread:
         return _unexplained(piece, ray, place)
-    rivals = tuple(ray.place_at(z) for z in sorted(scores) if scores[z] < scores[best] + _STILL_POSSIBLE)
+    possible = [z for z in sorted(scores) if scores[z] < scores[best] + _STILL_POSSIBLE]
+    rivals = tuple(place if z == best else ray.place_at(z) for z in possible)
     slop = max(_apart(place, rival) for rival in rivals)
     if best in guesses:
         warning = (

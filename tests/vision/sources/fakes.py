@@ -86,9 +86,9 @@ class FakeCapture:
         webcam = self.webcam
         if webcam.fault:
             raise webcam.fault
-        if webcam.hang:
+        if hang := webcam.hang:
             self.machine.seconds += 5
-            webcam.hang.wait()
+            hang.wait()
         comes = webcam in self.machine.plugged and not webcam.busy and webcam.size not in webcam.dead_sizes
         self.machine.pause(1 / 30 if comes else self.read_timeout)
         webcam.counts["sent"] += comes and not webcam.frozen
