@@ -4,12 +4,12 @@ import random
 import pytest
 import shapely
 
-from tablesight.rules.moving import OpenMove
+from tablesight.rules.moving import OpenMove, move
 from tablesight.rules.spec_ops.ducking import shade
 from tablesight.rules.spec_ops.reacting import Reaction
 from tablesight.rules.spec_ops.sighting import EXACT_TO, Walk, sees
 from tablesight.tabletop.pieces import Standing, stand
-from tablesight.tabletop.places import Place
+from tablesight.tabletop.places import Doubt, Place
 from tests.rules.spec_ops.tables import (
     asked,
     badges,
@@ -92,6 +92,15 @@ def test_the_mover_escapes_by_ducking_with_a_tap_or_with_the_model():
     game.undo()
     assert "escapes the shot" in game.move("u1", 5, 9.3).text
     assert (asked(game), headline(game).text) == ("", "A has 1 action left")
+
+
+def test_a_step_that_is_out_of_sight_by_less_than_the_error_is_left_to_the_players():
+    game = ambush(overwatch=True)
+    game.act(game.offer("React"))
+    to = Place(4.3, 9.97, doubt=Doubt(slop=0.1))
+    step = game.rules.follow_up(game.board, move(game.board, game.rules, "u1", to, "camera"))
+    assert "too close to call whether B still sees it" in step.text
+    assert Reaction.of(game.board.after(step.effects)).stopped
 
 
 def test_a_step_that_is_too_long_or_still_seen_is_no_escape():

@@ -130,9 +130,8 @@ def test_only_the_game_master_attacks_with_a_guard(table):
     keys = {"unit": "u2", "target": "u1", "anyway": True}
     before = table.log
     assert "Only the game master" in act(player, "attack", **keys).json["error"]
-    assert act(player, "guard-attack", **keys).status_code == 403
     assert table.log == before
-    assert act(master, "guard-attack", **keys).status_code == 200
+    assert act(master, "attack", **keys).status_code == 200
 
 
 def test_a_camera_move_needs_no_tap_and_the_report_counts_the_luck(table):

@@ -17,7 +17,7 @@ from tablesight.rules.spec_ops.marks import is_over, mark, marked
 from tablesight.rules.spec_ops.missions import Mission, touches_objective
 from tablesight.rules.spec_ops.operatives import Operative
 from tablesight.rules.spec_ops.reacting import Reaction, obstacles_for, reaction_to, stopped_by
-from tablesight.rules.spec_ops.sighting import as_measured, sees
+from tablesight.rules.spec_ops.sighting import as_measured, look, sees
 from tablesight.tabletop.pieces import SAME, Piece, Standing, stand
 from tablesight.tabletop.places import Place
 from tablesight.tabletop.shapes import Point
@@ -66,7 +66,7 @@ def follow_move(draft: Draft, unit: Piece) -> None:
     move = OpenMove.of(draft.board, unit.id)
     if stopped_by(draft.board, unit.id):
         if move and not move.too_far:
-            escape_if_hidden(draft, unit)
+            _judge_step(draft, unit)
         return
     passed = Activation.of(draft.board, unit.id).passed
     if move is None:
@@ -133,6 +133,18 @@ def _touch(draft: Draft, unit: Piece, via: Sequence[Point]) -> None:
         earlier = max(marked(board, "touched", piece.id) for piece in board.table.pieces)
         draft.apply({mark("touched", unit.id): earlier + 1})
         draft.say(f"{unit.name} reaches {Mission.of(board).prize}.")
+
+
+def _judge_step(draft: Draft, unit: Piece) -> None:
+    board = draft.board
+    reaction = stopped_by(board, unit.id)
+    assert reaction
+    enemy = board.unit(reaction.enemy)
+    seen = look(enemy, board.unit(unit.id), list(board.standings.values()))
+    if seen.verdict == "blocked" and seen.close:
+        draft.say(f"It is too close to call whether {enemy.piece.name} still sees it.")
+    else:
+        escape_if_hidden(draft, unit)
 
 
 def escape_if_hidden(draft: Draft, unit: Piece) -> bool:

@@ -28,7 +28,12 @@ def prompts(scene: Scene) -> list[Prompt]:
     of_places = (_question(scene, scene.whereabouts[id_]) for id_ in board.standings)
     of_the_table = [setting_out.prompt(scene)] if scene.astray else filter(None, of_places)
     asked = [*scene.rules.prompts(board), *moving.questions(board, scene.rules), *of_the_table]
-    return [prompt for prompt in asked if not (scene.for_players and prompt.for_master)]
+    return [prompt for prompt in asked if not (scene.for_players and _is_masters(scene, prompt))]
+
+
+def _is_masters(scene: Scene, prompt: Prompt) -> bool:
+    """A question about a piece that players have no answer to. They can help to set the table out."""
+    return prompt.for_master or bool(prompt.piece and prompt.offers and not allowed(scene, prompt.offers))
 
 
 def sheets(scene: Scene) -> list[Sheet]:
