@@ -19,19 +19,28 @@ _MARKS = (
 
 def read_file(path: Path, what: str, limit: int) -> bytes:
     """`what` is the players' word for the file, and `limit` is in bytes."""
+    data = _start_of(path, what, limit + 1)
+    check_size(data, str(path), what, limit)
+    return data
+
+
+def check_readable(path: Path, what: str) -> None:
+    """For a file that a library opens by its name, without saying why it can't."""
+    _start_of(path, what, 0)
+
+
+def _start_of(path: Path, what: str, length: int) -> bytes:
     try:
         if path.is_dir():
             raise BadInputError(f"{path} is a folder. Choose the {what} inside it.")
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            return file.read(length)
     except (FileNotFoundError, ValueError):
         raise BadInputError(f"There is no {what} at {path}. Check its name and folder.") from None
     except OSError as error:
         raise BadInputError(
             f"The {what} {path} can't be opened ({error.strerror}). Check that you may read it."
         ) from None
-    check_size(data, str(path), what, limit)
-    return data
 
 
 def check_size(data: bytes | str, name: str, what: str, limit: int) -> None:

@@ -52,7 +52,9 @@ def untagged(tmp_path):
     return tmp_path / "table.toml"
 
 
-def test_measure_gives_every_range_within_its_bound_and_draws_them(simulation, tmp_path):
+def test_measure_gives_every_range_within_its_bound_and_draws_them_but_never_over_the_photograph(
+    simulation, tmp_path
+):
     simulation.remove("u2")
     cv2.imwrite(str(tmp_path / "photo.jpg"), simulation.frame())
     result = json.loads(
@@ -68,10 +70,7 @@ def test_measure_gives_every_range_within_its_bound_and_draws_them(simulation, t
     drawn = np.asarray(Image.open(tmp_path / "out.png"))
     assert np.all(drawn == (0xFF, 0xD8, 0x4A), axis=-1).sum() > 10_000
 
-
-def test_the_drawing_never_replaces_the_photograph(simulation, tmp_path):
     photo = tmp_path / "photo.jpg"
-    cv2.imwrite(str(photo), simulation.frame())
     before = photo.read_bytes()
     result = run("measure", TABLE, photo, "--out", photo)
     assert (result.exit_code, photo.read_bytes() == before) == (2, True)
@@ -144,3 +143,8 @@ def test_track_prints_a_line_for_each_event(simulation, tmp_path):
 def test_a_recording_with_no_table_exits_with_1(tmp_path):
     result = run("track", TABLE, record(tmp_path / "blank.avi", [np.full((240, 320, 3), 90, np.uint8)] * 3))
     assert (result.exit_code, "No corner card" in result.stderr) == (1, True)
+
+
+def test_a_recording_that_cannot_be_opened_says_why(tmp_path):
+    result = run("track", TABLE, tmp_path / ("long" * 100))
+    assert (result.exit_code, "video" in result.stderr) == (2, True)

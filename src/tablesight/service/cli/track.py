@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from tablesight.errors import CalibrationError
+from tablesight.files import check_readable
 from tablesight.rules.words import lengths_in, measured
 from tablesight.service.cli.options import PATH, json_option, table_argument
 from tablesight.service.cli.output import print_json, print_warnings, say
@@ -23,11 +24,12 @@ from tablesight.vision.tracking import Tracker
 def track(table: Path, video: Path, as_json: bool) -> None:
     """Print a line for each thing that happens in a recording."""
     file = read_table_file(table)
+    check_readable(video, "video")
     names = {piece.id: piece.name for piece in file.table.pieces}
     tracker = Tracker(file.table, file.hints)
     found = False
     warned: set[str] = set()
-    for frame in read_recording(video):
+    for frame in read_recording(video, lambda warning: print_warnings([warning], err=True)):
         for change in tracker.see(frame.pixels, frame.time):
             if as_json:
                 print_json(_as_json(change, names))
