@@ -4,7 +4,7 @@ from PIL import Image
 
 from tablesight.service.kit.fonts import font_for
 from tablesight.service.report.colours import side_colours
-from tablesight.service.report.photo_sheet import INK, PAPER, Sheet
+from tablesight.service.report.photo_sheet import INK, PAPER, Sheet, font_of, write_sentence
 
 
 def labelled(text):
@@ -21,6 +21,15 @@ def test_a_name_in_another_script_is_drawn_in_its_own_letters():
     if font_for("戦車兵士") is None:
         pytest.skip("This computer has no font for that script.")
     assert labelled("戦車").image.tobytes() != labelled("兵士").image.tobytes()
+
+
+def test_a_sentence_that_starts_with_a_hebrew_name_still_ends_at_the_right():
+    def start_of(line):
+        image = Image.new("RGB", (400, 40))
+        write_sentence(image, (0, 0), line, PAPER, font_of(20, line))
+        return image.crop((0, 0, 30, 40)).tobytes()
+
+    assert start_of("כחול wins.") == start_of("כחול loses.")
 
 
 def test_a_side_named_after_a_colour_gets_it_and_the_others_share_the_rest():

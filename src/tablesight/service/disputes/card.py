@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from typing import Literal
 
-from PIL import Image, ImageDraw
+from PIL import Image
 
 from tablesight.rules.board import UnknownError
 from tablesight.rules.words import listed
@@ -14,7 +14,7 @@ from tablesight.service.disputes.eye_view import eye_view
 from tablesight.service.disputes.gauge import gauge
 from tablesight.service.disputes.palette import BRASS, FAINT, PANEL, TONES, WIDTH
 from tablesight.service.disputes.side_view import side_view
-from tablesight.service.report.photo_sheet import PAPER, Font, font_of
+from tablesight.service.report.photo_sheet import PAPER, Font, font_of, write_sentence
 
 Part = Literal["close-up", "gauge", "side", "eye"]
 
@@ -87,7 +87,7 @@ def _words(text: str, size: int, colour: str, above: int = 4) -> Image.Image:
     lines, step = list(_wrapped(text, font)), round(size * 1.25)
     strip = Image.new("RGB", (WIDTH, above + step * len(lines) + 10), PANEL)
     for number, line in enumerate(lines):
-        ImageDraw.Draw(strip).text((_PAD, above + number * step), line, colour, font)
+        write_sentence(strip, (_PAD, above + number * step), line, colour, font)
     return strip
 
 

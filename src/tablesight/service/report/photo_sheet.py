@@ -1,6 +1,5 @@
 """A photograph of the table, or a plain map, to draw on in the table's inches."""
 
-import string
 import textwrap
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -9,7 +8,7 @@ from itertools import product
 
 import numpy as np
 import shapely
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, features
 
 from tablesight.calibration.camera import Floats
 from tablesight.service.kit.fonts import FontFile, file_for
@@ -76,7 +75,7 @@ def sheet_of(
 
 def font_of(size: int, text: str = "") -> Font:
     """The usual face, unless the text has letters beyond the Latin ones."""
-    letters = "".join(sorted({each for each in text if each.isalnum() or each in string.punctuation}))
+    letters = "".join(sorted({each for each in text if each.isalnum() or " " < each <= _LAST_LATIN}))
     return _font(size, file_for(letters) if max(letters, default="") > _LAST_LATIN else None)
 
 
@@ -87,6 +86,12 @@ def _font(size: int, special: FontFile | None) -> Font:
         with suppress(OSError):
             return ImageFont.truetype(name, size, index)
     return ImageFont.load_default(size)
+
+
+def write_sentence(image: Image.Image, at: tuple[int, int], line: str, colour: str, font: Font) -> None:
+    """Left to right, even if it starts with a name that is read from the right."""
+    # Pillow without Raqm never turns a line round, and refuses to be told not to.
+    ImageDraw.Draw(image).text(at, line, colour, font, direction="ltr" if features.check("raqm") else None)
 
 
 def level(shape: shapely.Geometry, z: float) -> Floats:
@@ -153,5 +158,5 @@ class Sheet:
         page = Image.new("RGB", (self.image.width, self.image.height + 34 * len(lines) + 24), INK)
         page.paste(self.image)
         for i, line in enumerate(lines):
-            ImageDraw.Draw(page).text((16, self.image.height + 12 + 34 * i), line, PAPER, font_of(25, line))
+            write_sentence(page, (16, self.image.height + 12 + 34 * i), line, PAPER, font_of(25, line))
         return page
