@@ -53,12 +53,17 @@ def test_a_game_that_the_editor_has_never_met_gets_its_fields():
 
 @pytest.mark.parametrize("rules", rule_set_names())
 def test_every_preset_of_every_game_can_be_added(editor, rules):
-    editor.create(rules=rules)
-    presets = editor.table["forms"]["presets"]
-    for preset in presets["unit"]:
-        editor.add(preset | {"side": "Red"}, mounting="tab")
-    for preset in presets["terrain"]:
-        editor.add(preset, "terrain", mounting="none")
+    table = editor.create(rules=rules)["table"]
+    presets = table["forms"]["presets"]
+    edits = [
+        {"section": "unit", "keys": keys | {"side": "Red"}, "mounting": "tab"} for keys in presets["unit"]
+    ]
+    edits += [{"section": "terrain", "keys": keys, "mounting": "none"} for keys in presets["terrain"]]
+    for edit in edits:
+        answer = editor.call(
+            "POST", "/editor/edits", revision=table["revision"], edit={"type": "add", **edit}
+        )
+        table = answer["table"]
     assert len(editor.evening.state["pieces"]) == len(presets["unit"]) + len(presets["terrain"])
 
     for name, army in rule_set(rules).presets().armies.items():
