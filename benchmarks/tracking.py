@@ -13,7 +13,8 @@ import numpy as np
 from tablesight.calibration.lens import CameraHints
 from tablesight.samples.camera import SimulatedCamera
 from tablesight.samples.render import Studio
-from tablesight.samples.scene import Arm, Scene, scatter
+from tablesight.samples.scatter import scatter
+from tablesight.samples.scene import Arm, Scene
 from tablesight.vision.tracking import Tracker
 
 FPS = 30

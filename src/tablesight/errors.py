@@ -13,6 +13,14 @@ class CalibrationError(TablesightError):
     """A sound picture in which the table can't be found."""
 
 
+class RefusedError(TablesightError):
+    """Something that the game doesn't allow just now."""
+
+
+class UnknownError(TablesightError):
+    """Something that isn't there."""
+
+
 def later_format(what: str, number: int, known: int) -> str:
     """The sentence that refuses something which a later Tablesight saved."""
     return f"{what} is in format {number}, and this Tablesight reads up to format {known}. Update Tablesight."

@@ -92,9 +92,7 @@ def _commands():
         yield name
         for place, parameter in enumerate(tablesight.get_command(context, name).params, 1):
             flags = parameter.opts + parameter.secondary_opts
-            for flag in (
-                flags if isinstance(parameter, click.Option) else [f"argument {place}, {parameter.name}"]
-            ):
+            for flag in flags if isinstance(parameter, click.Option) else [f"argument {place}"]:
                 yield from _input(f"{name} > {flag}", required=parameter.required)
                 yield from (f"{name} > {flag} > = {each}" for each in getattr(parameter.type, "choices", ()))
 

@@ -58,6 +58,18 @@ class Aim:
         return None if self.range == "close" else self.range == "in"
 
     @property
+    def in_sight(self) -> bool | None:
+        """Doubt between a clear view and cover doesn't decide whether it is seen."""
+        if self.sight_close and (self.lost_terrain or self.measured_sight.seen_close):
+            return None
+        return self.sight != "blocked"
+
+    @property
+    def in_range_and_sight(self) -> bool | None:
+        verdicts = (self.in_range, self.in_sight)
+        return False if False in verdicts else None if None in verdicts else True
+
+    @property
     def overruled(self) -> list[str]:
         return [name for name, word in (("range", self.ruled_range), ("sight", self.ruled_sight)) if word]
 

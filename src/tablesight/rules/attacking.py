@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.rules import facts
 from tablesight.rules.action import Action
 from tablesight.rules.aiming import Aim, Seen, Target, recorded_places, standing_ruling
 from tablesight.rules.answers import Offer
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.declaring import UNDECLARED, may_measure
 from tablesight.rules.dice import Cup
 from tablesight.rules.record import Outcome

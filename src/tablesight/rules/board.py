@@ -6,18 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
-from tablesight.errors import TablesightError
+from tablesight.errors import RefusedError, UnknownError
 from tablesight.rules import facts
 from tablesight.tabletop.pieces import Piece, Standing, stand
 from tablesight.tabletop.table import Table
-
-
-class RefusedError(TablesightError):
-    """Something that the game doesn't allow just now."""
-
-
-class UnknownError(TablesightError):
-    """Something that isn't there."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,15 +3,21 @@
 import difflib
 import importlib
 import pkgutil
+from functools import cache
 
 import tablesight.rules
 from tablesight.errors import BadInputError
 from tablesight.rules.ruleset import RuleSet
 
 
-def rule_set_names() -> list[str]:
-    found = pkgutil.iter_modules(tablesight.rules.__path__)
-    return sorted(module.name.replace("_", "-") for module in found if module.ispkg)
+def rule_set_names() -> tuple[str, ...]:
+    return _names_in(*tablesight.rules.__path__)
+
+
+@cache
+def _names_in(*folders: str) -> tuple[str, ...]:
+    found = pkgutil.iter_modules(folders)
+    return tuple(sorted(module.name.replace("_", "-") for module in found if module.ispkg))
 
 
 def rule_set(name: str) -> RuleSet:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
+from tablesight.errors import RefusedError
 from tablesight.rules import facts
 from tablesight.rules.action import Action
 from tablesight.rules.attacking import Overrule
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup
 from tablesight.rules.moving import Accept, PutBack, Reroute
 from tablesight.rules.record import Outcome

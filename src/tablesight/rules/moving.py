@@ -7,10 +7,11 @@ from typing import Any, Self
 
 from pydantic import Field
 
+from tablesight.errors import RefusedError
 from tablesight.rules import facts
 from tablesight.rules.action import Action, Spot
 from tablesight.rules.answers import Prompt
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup
 from tablesight.rules.movement import Move, Movement
 from tablesight.rules.record import Effects, Outcome

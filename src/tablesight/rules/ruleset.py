@@ -29,7 +29,6 @@ from tablesight.rules.record import Outcome
 from tablesight.rules.words import counted, figure
 from tablesight.tabletop.distance import gaps, ring
 from tablesight.tabletop.pieces import Piece, Standing
-from tablesight.tabletop.table import Table
 
 
 class RuleSet(ABC):
@@ -44,6 +43,8 @@ class RuleSet(ABC):
     """Its own actions. One with the `type` of a common action takes that one's place."""
     questions_moves = True
     """Whether a move that is too far waits to be put back or accepted."""
+    caveat: str | None = None
+    """What the command line must warn of, since it knows the table file and no `kept` fact."""
 
     @abstractmethod
     def card(self, board: Board, unit: Piece) -> list[Stat]: ...
@@ -133,7 +134,9 @@ class RuleSet(ABC):
         """
         return outcome
 
-    def army(self, table: Table) -> Armies:
+    def army(self, board: Board) -> Armies:
+        """The armies as they are listed. Nothing need have a place."""
+        table = board.table
         units = [ArmyUnit(piece.name, piece.side) for piece in table.pieces if piece.kind == "unit"]
         return Armies(units, [ArmySide(side.name) for side in table.sides])
 

@@ -9,12 +9,9 @@ import cv2
 import numpy as np
 
 from tablesight.samples.camera import Array
-from tablesight.samples.scatter import scatter
 from tablesight.tabletop.pieces import Standing
 from tablesight.tabletop.shapes import Point
 from tablesight.tabletop.table import CORNER_TAGS, EDGE_TAGS, Table
-
-__all__ = ["Arm", "Card", "Mat", "Scene", "anchor_cards", "card_of", "scatter", "tag_corners", "tag_pattern"]
 
 Mat = Literal["grass", "desert", "city"]
 

@@ -127,7 +127,10 @@ def _not_negative(inches: float) -> float:
     return inches
 
 
-_SCHEMA = {"type": ["number", "string"], "description": 'Inches, or text with a unit such as "32 mm".'}
+_SCHEMA = {
+    "anyOf": [{"type": "number"}, {"type": "string"}],
+    "description": 'Inches, or text with a unit such as "32 mm".',
+}
 
 Length = Annotated[float, BeforeValidator(_inches), WithJsonSchema(_SCHEMA, mode="validation")]
 Size = Annotated[Length, AfterValidator(_positive)]

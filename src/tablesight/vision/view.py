@@ -1,22 +1,21 @@
 """A calibrated picture of the table: between its pixels and the table's inches."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 import shapely
+from numpy.typing import NDArray
 
 from tablesight.calibration.calibrate import Calibration
 from tablesight.calibration.camera import CAMERA_VALUES, Floats
 from tablesight.tabletop.places import Doubt, Place, Shift
 from tablesight.tabletop.shapes import Point
-from tablesight.vision.pictures import Pixels as Pixels
-
-_Maps = tuple[int, cv2.typing.MatLike, cv2.typing.MatLike]
+from tablesight.vision.pictures import Pixels
 
 _GRID = 8  # the lens is worked out at every eighth pixel, and is smooth in between
-_MAPS_KEPT = 3
+_STRIP = 32 * _GRID
 
 
 def shifts(columns: Floats) -> tuple[Shift, ...]:
@@ -37,7 +36,6 @@ class View:
     calibration: Calibration
     mirrored: bool = False
     """The calibration is then of the picture flipped back."""
-    _maps: dict[tuple[float, float], _Maps] = field(default_factory=dict, repr=False)
 
     @property
     def size(self) -> Point:
@@ -71,20 +69,6 @@ class View:
 
     def straighten(self, pixels: Pixels, pixels_per_inch: float, margin: float = 0.0) -> Pixels:
         """The table from straight above, y upward, with a margin. Raised things lean away from the camera."""
-        key = (pixels_per_inch, margin)
-        maps = self._maps.get(key)
-        if maps is None:
-            if len(self._maps) >= _MAPS_KEPT:
-                self._maps.clear()
-            maps = self._maps[key] = self._straightening(pixels_per_inch, margin)
-        shrink, whole, fraction = maps
-        if shrink > 1:
-            pixels = np.asarray(
-                cv2.resize(pixels, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
-            )
-        return np.asarray(cv2.remap(pixels, whole, fraction, cv2.INTER_LINEAR, borderValue=(24, 24, 24)))
-
-    def _straightening(self, pixels_per_inch: float, margin: float) -> _Maps:
         spans = np.array(self.size) + 2 * margin
         width, height = (max(round(span * pixels_per_inch), 1) for span in spans)
         across, down = (
@@ -92,10 +76,12 @@ class View:
         )
         x, y = np.meshgrid(across * spans[0] - margin, (1 - down) * spans[1] - margin)
         shrink = max(int(self.usual_pixels_per_inch / pixels_per_inch), 1)
+        if shrink > 1:
+            pixels = np.asarray(
+                cv2.resize(pixels, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+            )
         coarse = (self.pixels_of(np.stack([x, y, np.zeros_like(x)], axis=-1)) + 0.5) / shrink - 0.5
-        fine = cv2.resize(np.clip(coarse, -3e4, 3e4).astype(np.float32), None, fx=_GRID, fy=_GRID)
-        fine = fine[_GRID : _GRID + height, _GRID : _GRID + width]
-        return shrink, *cv2.convertMaps(fine[..., 0], fine[..., 1], cv2.CV_16SC2)
+        return _remapped(pixels, np.clip(coarse, -3e4, 3e4).astype(np.float32), width, height)
 
     def tap(self, x: float, y: float, slop: float) -> Place:
         """A spot on the table's surface, picked on the straightened picture to within `slop`."""
@@ -104,3 +90,15 @@ class View:
             -np.linalg.pinv(by_point[0, :, :2]) @ by_value[0] @ self.calibration.fit.causes[:CAMERA_VALUES]
         )
         return Place(x, y, doubt=Doubt(slop, shared=level_shifts(moved), fit=self.calibration.name))
+
+
+def _remapped(pixels: Pixels, coarse: NDArray[np.float32], width: int, height: int) -> Pixels:
+    """`coarse` has a spare row and column on each side. A whole fine map would be five times the picture."""
+    flat = np.empty((height, width, *pixels.shape[2:]), pixels.dtype)
+    for top in range(0, height, _STRIP):
+        strip = flat[top : top + _STRIP]
+        rows = coarse[top // _GRID : (top + _STRIP) // _GRID + 2]
+        fine = cv2.resize(rows, None, fx=_GRID, fy=_GRID)[_GRID : _GRID + len(strip), _GRID : _GRID + width]
+        whole, fraction = cv2.convertMaps(fine[..., 0], fine[..., 1], cv2.CV_16SC2)
+        strip[:] = cv2.remap(pixels, whole, fraction, cv2.INTER_LINEAR, borderValue=(24, 24, 24))
+    return flat

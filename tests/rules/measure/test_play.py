@@ -2,8 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from tablesight.errors import BadInputError
-from tablesight.rules.board import RefusedError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.rules.declaring import Declare
 from tablesight.rules.words import lengths_in
 from tablesight.samples.demo import demo_table_path

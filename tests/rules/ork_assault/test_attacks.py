@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from tablesight.rules.board import RefusedError
+from tablesight.errors import RefusedError
 from tablesight.rules.dice import Cup
 from tablesight.rules.ork_assault import RULES
 from tablesight.rules.ork_assault.attacks import RollToWound

@@ -1,6 +1,6 @@
 import pytest
 
-from tablesight.rules.board import RefusedError
+from tablesight.errors import RefusedError
 from tablesight.rules.ork_assault import RULES
 from tests.rules.ork_assault.raids import Raid, guard, line, ork, spot, terrain
 

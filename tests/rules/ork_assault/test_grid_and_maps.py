@@ -4,9 +4,9 @@ from typing import get_args
 
 import pytest
 
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.rules import moving
-from tablesight.rules.board import RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.ork_assault import RULES, armoury, keys, outpost
 from tablesight.rules.ork_assault.field import field_of
 from tablesight.rules.ork_assault.grid import name_of, named
@@ -181,10 +181,10 @@ def test_the_editor_offers_every_character_and_weapon_and_its_presets_load():
     presets = RULES.presets()
     for units in (presets.units, *(army.units for army in presets.armies.values())):
         pieces = document(*({**unit, "side": "One"} for unit in units), *presets.terrain)
-        armies = RULES.army(table_from_document(pieces, name="presets").table)
+        armies = RULES.army(Board(table_from_document(pieces, name="presets").table, {}))
         assert (len(armies.units), list(armies.sides[0].problems)) == (len(units), [])
 
 
 def test_a_gretchin_needs_a_runtherder():
-    (side,) = RULES.army(Raid(ork("Grot", "A1", herder="Nobody")).table).sides
+    (side,) = RULES.army(Raid(ork("Grot", "A1", herder="Nobody")).board).sides
     assert "is no Runtherder" in side.problems[0]

@@ -1,6 +1,6 @@
 import pytest
 
-from tablesight.rules.board import RefusedError
+from tablesight.errors import RefusedError
 from tablesight.rules.ork_assault import RULES
 from tablesight.rules.record import Event
 from tablesight.service.report.chronicle import deed_of

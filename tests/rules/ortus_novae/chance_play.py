@@ -58,7 +58,7 @@ class ChancePlay(Game):
 
 def played(seed):
     game = ChancePlay(seed)
-    assert not any(side.problems for side in game.rules.army(game.table).sides)
+    assert not any(side.problems for side in game.rules.army(game.board).sides)
     assert not game.headline.waiting
     game.play_at_random(10_000)
     log = [event.outcome.text for event in game.events if event.outcome.text]

@@ -1,6 +1,7 @@
 import pytest
 
 from tablesight.errors import BadInputError
+from tablesight.rules.board import Board
 from tablesight.rules.catalogue import rule_set
 from tablesight.samples.demo import demo_table_path
 from tablesight.service.tablefile import read_table_file, table_from_document
@@ -11,7 +12,7 @@ RULES = rule_set("ortus-novae")
 
 
 def listed(*units, **keys):
-    return RULES.army(deploying(*units, **keys).table)
+    return RULES.army(deploying(*units, **keys).board)
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,7 @@ def test_each_faction_has_a_ready_army_of_48_points_and_they_can_share_a_table()
     units = [unit | {"side": army.side["name"], "at": [5, 5]} for army in armies for unit in army.units]
     file = document("ortus-novae", units) | {"side": [army.side for army in armies]}
     table = table_from_document(file, name="test").table
-    assert [side.cost for side in RULES.army(table).sides] == [48] * 5
+    assert [side.cost for side in RULES.army(Board(table, {})).sides] == [48] * 5
     assert len({side.keys["faction"] for side in table.sides}) == 5
     assert len({trait for unit in presets.units for trait in unit.get("traits", ())}) == 9
 
@@ -98,5 +99,5 @@ def test_the_sheets_give_the_points_left_and_explain_the_traits_in_play():
 
 
 def test_the_demos_armies_are_legal():
-    sides = RULES.army(read_table_file(demo_table_path("ortus-novae")).table).sides
+    sides = RULES.army(Board(read_table_file(demo_table_path("ortus-novae")).table, {})).sides
     assert [(side.cost, side.problems) for side in sides] == [(48, [])] * 2

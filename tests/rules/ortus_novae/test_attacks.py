@@ -1,6 +1,6 @@
 import pytest
 
-from tablesight.rules.board import RefusedError
+from tablesight.errors import RefusedError
 from tests.rules.boards import terrain
 from tests.rules.ortus_novae.games import RESERVE, blue, fighting, red
 

@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from tablesight.rules.board import RefusedError
+from tablesight.errors import RefusedError
 from tablesight.tabletop.distance import gap
 from tests.rules.boards import terrain
 from tests.rules.ortus_novae.games import RESERVE, blue, fighting, moving, red
@@ -200,7 +200,7 @@ class TestCarrier:
         rider = game.board.unit("m1")
         assert (rider.piece.keys["die"], rider.place.xy) == (4, pytest.approx((10, 10.75)))
         assert (game.badges("u1"), "u1" in game.headline.waiting) == (["2 aboard"], False)
-        assert game.rules.army(game.board.table).sides[0].cost == 6
+        assert game.rules.army(game.board).sides[0].cost == 6
 
     def test_putting_the_passengers_model_in_its_place_is_no_move(self):
         game = self.carrying()

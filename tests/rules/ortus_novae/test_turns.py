@@ -1,7 +1,6 @@
 import pytest
 
-from tablesight.errors import BadInputError
-from tablesight.rules.board import RefusedError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.rules.moving import movement_of
 from tests.rules.ortus_novae.games import RESERVE, Game, blue, deploying, fighting, moving, red, table
 

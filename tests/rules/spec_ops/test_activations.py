@@ -1,6 +1,6 @@
 import pytest
 
-from tablesight.rules.board import RefusedError
+from tablesight.errors import RefusedError
 from tablesight.rules.moving import OpenMove
 from tests.rules.spec_ops.tables import (
     badges,

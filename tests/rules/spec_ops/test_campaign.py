@@ -1,7 +1,6 @@
 import pytest
 
-from tablesight.errors import TablesightError
-from tablesight.rules.board import RefusedError
+from tablesight.errors import RefusedError, TablesightError
 from tests.rules.spec_ops.tables import (
     asked,
     blue,

@@ -1,7 +1,6 @@
 import pytest
 
-from tablesight.errors import BadInputError
-from tablesight.rules.board import RefusedError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.rules.spec_ops import figures, rules_file
 from tests.rules.spec_ops.tables import blue, card, gun, next_turn, red, sheet, started, unstarted
 

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from tablesight.rules.board import RefusedError
+from tablesight.errors import RefusedError
 from tests.rules.spec_ops.tables import (
     badges,
     blue,
@@ -136,6 +136,14 @@ def test_the_players_may_add_a_modifier_of_their_own():
     game = duel()
     outcome = game.act(game.targets("u1")[0].offers[-1], [2, 2], modifier=2)
     assert outcome.details["luck"] == [{"side": "Red", "chance": 33 / 36, "success": True}]
+
+
+def test_sight_that_could_be_blocked_within_the_error_is_no_verdict():
+    # The wall's top is at y = 10.5, level with the top of B's base.
+    corner = [wall([10, 5.5], (0.4, 10), at_error=0.05)]
+    for y, legal in ((9, False), (9.98, None), (10.02, None), (11, True)):
+        game = started([red("A", [5, y], gun()), blue("B", [15, 10])], corner)
+        assert game.targets("u1")[0].legal is legal, y
 
 
 def test_the_limit_too_close_to_call_is_no_verdict():

@@ -14,7 +14,7 @@ def team(*keys, size=3, perks=(), **game):
 
 
 def side(*keys, **more):
-    return RULES.army(team(*keys, **more).table).sides[0]
+    return RULES.army(team(*keys, **more).board).sides[0]
 
 
 def test_a_card_left_blank_has_the_defaults_with_their_sources():
@@ -103,4 +103,4 @@ def test_the_sample_teams_and_the_demos_are_legal():
     samples = Playing(table(units, PRESETS.terrain) | {"side": [army.side for army in armies]})
     demo = Playing(demo_table_path("spec-ops").read_text(encoding="utf-8"))
     for game in (samples, demo):
-        assert [each.problems for each in RULES.army(game.table).sides] == [[], []]
+        assert [each.problems for each in RULES.army(game.board).sides] == [[], []]

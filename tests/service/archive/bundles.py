@@ -8,7 +8,7 @@ from tablesight.errors import BadInputError
 from tablesight.service.archive.bundle import export_game, import_game
 from tablesight.service.archive.logs import log_csv, log_json
 from tablesight.service.report.battle import battle_report
-from tablesight.service.store.database import DamagedGameError
+from tablesight.service.store.errors import DamagedGameError
 from tablesight.service.web import replay
 from tests.service.saved_games import history
 

@@ -10,7 +10,7 @@ from tablesight.samples.camera import SimulatedCamera
 from tablesight.samples.render import Studio
 from tablesight.samples.scene import Scene
 from tablesight.service.disputes.stills import Stills
-from tablesight.service.store.database import StoreError
+from tablesight.service.store.errors import StoreError
 from tablesight.tabletop.pieces import stand
 from tablesight.tabletop.places import Place
 from tests.rules.boards import unit

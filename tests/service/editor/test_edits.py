@@ -156,8 +156,10 @@ def test_a_name_that_differs_only_in_its_apostrophe_is_numbered(editor):
     assert editor.listed("name") == ["Bob's car", "Bob\u2019s car 2"]
 
 
-def test_spec_ops_says_that_its_check_knows_of_no_corrections(editor):
+def test_a_spec_ops_team_is_checked_with_the_owners_corrections(editor):
     editor.create(rules="spec-ops")
-    assert "default figures" in editor.add()["notes"][0]
-    assert "default figures" in editor.listed("problems", "side")[0][-1]
-    assert editor.add()["notes"] == []
+    editor.add()
+    assert "at least 3" in editor.listed("problems", "side")[0][0]
+    editor.evening.do("correct-figure", name="team.fewest", value=4)
+    editor.add()
+    assert "at least 4" in editor.listed("problems", "side")[0][0]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tablesight.service.store.database import StoreError
+from tablesight.service.store.errors import StoreError
 from tests.rules.boards import document, terrain, unit
 from tests.service.evening import at
 

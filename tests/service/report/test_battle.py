@@ -143,7 +143,6 @@ def test_every_rule_set_gets_its_armies_and_its_story(store, rules):
     page = Page(battle_report(read))
     assert rule_set(rules).title in page.text
     assert all(piece.name in page.text for piece in read.last.table.pieces if piece.kind == "unit")
-    assert ("default figures" in page.text) == (rules == "spec-ops")
     told = [step.event.outcome for step in read.steps if step.event.outcome.kind != "turn"]
     assert all(" ".join(outcome.text.split()) in page.text for outcome in told)
 

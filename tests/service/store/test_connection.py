@@ -11,7 +11,8 @@ import pytest
 
 from tablesight.rules.record import Outcome
 from tablesight.service.store.connection import Connection, bundled_migrations
-from tablesight.service.store.database import Store, StoreError
+from tablesight.service.store.database import Store
+from tablesight.service.store.errors import StoreError
 
 LONG = Outcome("note", {}, "A long note. " * 2000)
 

@@ -3,10 +3,10 @@ from contextlib import closing
 
 import pytest
 
-from tablesight.errors import BadInputError
-from tablesight.rules.board import RefusedError, UnknownError
+from tablesight.errors import BadInputError, RefusedError, UnknownError
 from tablesight.rules.record import Event, Outcome, Record
-from tablesight.service.store.database import DamagedGameError, Store, StoreError
+from tablesight.service.store.database import Store
+from tablesight.service.store.errors import DamagedGameError, StoreError
 
 ROLL = Outcome("roll", {"turn": 2}, "A roll; -- of 'dice'.", ("u1",), {"dice": [3]})
 JPEG = b"\xff\xd8\xff photo"

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 import pytest
 
-from tablesight.rules.board import RefusedError
+from tablesight.errors import RefusedError
 from tablesight.samples.camera import SimulatedCamera
 from tablesight.samples.render import Studio
 from tablesight.samples.scene import Scene

@@ -2,10 +2,10 @@
 
 import shapely
 
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.rules.action import Action
 from tablesight.rules.answers import Area, Ask, Offer, Overlay
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.declaring import UNDECLARED, is_blind
 from tablesight.rules.dice import Cup
 from tablesight.rules.record import Outcome

@@ -32,17 +32,8 @@ def _look(mates: Collection[str], viewer: Standing, target: Standing, others: Se
     return sight(viewer, target, [each for each in others if each.piece.id not in mates])
 
 
-def _in_sight(aim: Aim) -> bool | None:
-    # Doubt between a clear view and cover doesn't decide whether the attack is allowed.
-    if aim.sight_close and (aim.lost_terrain or aim.measured_sight.seen_close):
-        return None
-    return aim.sight != "blocked"
-
-
 def _target(board: Board, aim: Aim) -> Target:
-    verdicts = (aim.in_range, _in_sight(aim))
-    legal = False if False in verdicts else None if None in verdicts else True
-    own = dice_of(aim.unit, aim.weapon.name)
+    legal, own = aim.in_range_and_sight, dice_of(aim.unit, aim.weapon.name)
     offers = []
     for typed in (own,) if own else USUAL:
         attack = RollToAttack(

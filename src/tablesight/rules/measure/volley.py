@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 
+from tablesight.errors import RefusedError
 from tablesight.rules import facts
 from tablesight.rules.action import Action
 from tablesight.rules.aiming import Target
 from tablesight.rules.answers import Offer, Sheet
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.declaring import UNDECLARED, is_blind, may_measure
 from tablesight.rules.dice import Cup
 from tablesight.rules.measure.squads import squad_name, squad_of

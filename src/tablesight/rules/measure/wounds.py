@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from pydantic import Field
 
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.rules import facts
 from tablesight.rules.action import Action
 from tablesight.rules.answers import Ask, Offer
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup
 from tablesight.rules.measure.keys import keys_of
 from tablesight.rules.record import Outcome

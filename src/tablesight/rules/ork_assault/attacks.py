@@ -8,10 +8,11 @@ from typing import Any
 
 from pydantic import Field as Limits
 
+from tablesight.errors import RefusedError
 from tablesight.rules.aiming import Aim, Target, Weapon
 from tablesight.rules.answers import Area, Ask, Offer, Overlay, Prompt
 from tablesight.rules.attacking import Attack, attack_label
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup
 from tablesight.rules.ork_assault.armoury import NO_ATTACKS, Arms
 from tablesight.rules.ork_assault.deeds import UnitDeed, ask_for

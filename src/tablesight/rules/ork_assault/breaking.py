@@ -2,9 +2,9 @@
 
 import math
 
+from tablesight.errors import RefusedError
 from tablesight.rules.action import Spot
 from tablesight.rules.answers import Ask, Offer
-from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup, Die
 from tablesight.rules.ork_assault.armoury import Arms
 from tablesight.rules.ork_assault.camp import BROKEN, Part, filling, fills

@@ -7,10 +7,11 @@ from typing import Annotated
 
 from pydantic import AfterValidator
 
+from tablesight.errors import RefusedError
 from tablesight.rules import facts
 from tablesight.rules.action import Action
 from tablesight.rules.answers import Ask
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup
 from tablesight.rules.ork_assault.field import Field, field_of
 from tablesight.rules.ork_assault.fighter import ACTED, Fighter

@@ -8,8 +8,9 @@ from collections.abc import Collection, Iterable
 from functools import cached_property, lru_cache
 from typing import Any
 
+from tablesight.errors import RefusedError
 from tablesight.rules import facts
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.ork_assault.camp import camp_of
 from tablesight.rules.ork_assault.fighter import ENDED, SQUARE, Fighter
 from tablesight.rules.ork_assault.grid import START_ROWS, Grid, Square, touching

@@ -5,11 +5,10 @@ from abc import abstractmethod
 from dataclasses import replace
 from typing import ClassVar
 
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.rules import facts
 from tablesight.rules.action import Spot
 from tablesight.rules.answers import Ask, Offer, Prompt
-from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup, Die
 from tablesight.rules.moving import OpenMove
 from tablesight.rules.ork_assault.deeds import Ability, ask_for

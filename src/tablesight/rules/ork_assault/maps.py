@@ -4,10 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, RefusedError, later_format
 from tablesight.rules import facts
 from tablesight.rules.answers import Ask, Offer
-from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup
 from tablesight.rules.ork_assault import outpost
 from tablesight.rules.ork_assault.camp import BROKEN, PAINTED, SOLID
@@ -91,9 +90,7 @@ class LoadMap(Deed):
             raise BadInputError(f'No map is called "{self.name}". Choose from: {", ".join(maps)}.')
         drawn = maps[self.name]
         if drawn["format"] > _FORMAT:
-            raise RefusedError(
-                f"{self.name} is in map format {drawn['format']}. Update Tablesight to open it."
-            )
+            raise RefusedError(later_format(f"The map {self.name}", drawn["format"], _FORMAT))
         painted = drawn["painted"]
         used = [((x - 1) // 2, (y - 1) // 2) for kind in SOLID for x, y in painted[kind]]
         used += [painted["objective"] or (0, 0), *(guard["square"] for guard in drawn["guards"])]

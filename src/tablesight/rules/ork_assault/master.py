@@ -4,11 +4,10 @@ from typing import Any
 
 from pydantic import Field as Limits
 
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.rules import facts
 from tablesight.rules.action import Spot
 from tablesight.rules.answers import Ask, Offer
-from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup
 from tablesight.rules.ork_assault import armoury, fighter
 from tablesight.rules.ork_assault.deeds import Deed, Name, UnitDeed, ask_for

@@ -1,8 +1,8 @@
 """What helps a friend: the Painboy's healing, Warpath and Da Jump."""
 
+from tablesight.errors import RefusedError
 from tablesight.rules.action import Spot
 from tablesight.rules.answers import Ask, Offer
-from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup, Die
 from tablesight.rules.ork_assault.armoury import POWERS
 from tablesight.rules.ork_assault.deeds import Ability, ask_for

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from tablesight.errors import RefusedError
 from tablesight.rules import facts, moving
 from tablesight.rules.answers import Prompt
-from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup, Die
 from tablesight.rules.ork_assault.deeds import UnitDeed
 from tablesight.rules.ork_assault.field import Field

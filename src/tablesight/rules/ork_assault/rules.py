@@ -41,7 +41,6 @@ from tablesight.rules.ork_assault.walking import Walk
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.tabletop.pieces import Piece, Standing
-from tablesight.tabletop.table import Table
 
 
 class OrkAssault(RuleSet):
@@ -132,15 +131,15 @@ class OrkAssault(RuleSet):
     def follow_up(self, board: Board, outcome: Outcome) -> Outcome:
         return aftermath.follow_up(board, self, outcome)
 
-    def army(self, table: Table) -> Armies:
-        field = field_of(Board(table, {}))
+    def army(self, board: Board) -> Armies:
+        field = field_of(Board(board.table, {}))
         units = list(field.roster.values())
         sides = [
             ArmySide(
                 side.name,
                 problems=[p for u in units if u.piece.side == side.name for p in _problems(u, units)],
             )
-            for side in table.sides
+            for side in board.table.sides
         ]
         return Armies([ArmyUnit(u.name, u.piece.side, None, u.move, u.arms[0].range) for u in units], sides)
 

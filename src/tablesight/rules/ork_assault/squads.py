@@ -6,10 +6,10 @@ from typing import Any
 
 from pydantic import Field as Limits
 
+from tablesight.errors import RefusedError
 from tablesight.rules import facts, moving
 from tablesight.rules.action import Spot
 from tablesight.rules.answers import Ask, Offer
-from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup, Die
 from tablesight.rules.ork_assault.deeds import Deed, ask_for
 from tablesight.rules.ork_assault.field import Field, field_of

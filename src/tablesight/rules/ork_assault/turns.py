@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from tablesight.errors import RefusedError
 from tablesight.rules.answers import Headline, Offer, Prompt
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.common import NextTurn
 from tablesight.rules.dice import Cup
 from tablesight.rules.ork_assault.deeds import Deed, UnitDeed

@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from tablesight.errors import RefusedError
 from tablesight.rules import facts
 from tablesight.rules.action import Action, Spot
 from tablesight.rules.aiming import Target
 from tablesight.rules.answers import Ask, Offer
 from tablesight.rules.attacking import Attack, attack_label
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup
 from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae import units

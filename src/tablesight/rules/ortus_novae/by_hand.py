@@ -6,11 +6,11 @@ from typing import Any, Literal, get_args
 
 from pydantic import Field
 
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.rules import facts
 from tablesight.rules.action import Action
 from tablesight.rules.answers import Ask, Offer
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup
 from tablesight.rules.ortus_novae import units
 from tablesight.rules.ortus_novae.holds import Hold, hold_of

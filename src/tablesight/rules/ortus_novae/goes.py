@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from tablesight.errors import RefusedError
 from tablesight.rules import facts
-from tablesight.rules.board import RefusedError
 from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae import units
 from tablesight.rules.ortus_novae.armies import side_cost

@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from tablesight.errors import RefusedError
 from tablesight.rules.action import Action
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup
 from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae.contest import settle

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from pydantic import Field
 
+from tablesight.errors import RefusedError
 from tablesight.rules.action import Action
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup, Die
 from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae import units

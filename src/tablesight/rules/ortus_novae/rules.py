@@ -22,7 +22,6 @@ from tablesight.rules.ortus_novae.turn import Turn
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.tabletop.pieces import Piece, Standing
-from tablesight.tabletop.table import Table
 
 
 class OrtusNovae(RuleSet):
@@ -84,8 +83,8 @@ class OrtusNovae(RuleSet):
     def follow_up(self, board: Board, outcome: Outcome) -> Outcome:
         return follow_up(self, board, outcome)
 
-    def army(self, table: Table) -> Armies:
-        return armies.armies(table)
+    def army(self, board: Board) -> Armies:
+        return armies.armies(board.table)
 
     def presets(self) -> Presets:
         return armies.presets()

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 
+from tablesight.errors import RefusedError
 from tablesight.rules import facts
 from tablesight.rules.action import Action, Spot
 from tablesight.rules.answers import Ask, Offer
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup
 from tablesight.rules.draft import Draft
 from tablesight.rules.ortus_novae import units

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
+from tablesight.errors import RefusedError
 from tablesight.rules import facts
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.draft import Draft
 from tablesight.rules.spec_ops.figures import figures_of
 from tablesight.rules.spec_ops.marks import mark, marked, require_play

@@ -2,9 +2,9 @@
 
 from pydantic import Field
 
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.rules.answers import Ask, Offer, Prompt
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet

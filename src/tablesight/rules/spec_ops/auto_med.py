@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable
 
+from tablesight.errors import RefusedError
 from tablesight.rules import facts
 from tablesight.rules.answers import Offer
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup, Die
 from tablesight.rules.draft import Draft
 from tablesight.rules.record import Outcome

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import cast
 
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.rules.action import Action, Spot
 from tablesight.rules.answers import Ask, Offer, Prompt
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup, Die
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet

@@ -4,9 +4,9 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.rules import facts
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.spec_ops.keys import GearKeys, WeaponKeys, game_of
 from tablesight.rules.words import listed
 from tablesight.tabletop.pieces import Piece

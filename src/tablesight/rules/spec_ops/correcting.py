@@ -5,9 +5,10 @@ from typing import Any
 
 from pydantic import Field
 
+from tablesight.errors import RefusedError
 from tablesight.rules.action import Action
 from tablesight.rules.answers import Ask, Sheet
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet

@@ -5,10 +5,11 @@ from typing import Any
 
 from pydantic import Field
 
+from tablesight.errors import RefusedError
 from tablesight.rules import facts
 from tablesight.rules.action import Action
 from tablesight.rules.answers import Ask, Offer, Prompt
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup, Die, luck
 from tablesight.rules.draft import Draft
 from tablesight.rules.record import Outcome

@@ -2,8 +2,9 @@
 
 from typing import Literal, get_args
 
+from tablesight.errors import RefusedError
 from tablesight.rules.answers import Offer, Prompt
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup
 from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet

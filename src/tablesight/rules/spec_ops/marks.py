@@ -2,7 +2,8 @@
 
 from typing import Literal
 
-from tablesight.rules.board import Board, RefusedError
+from tablesight.errors import RefusedError
+from tablesight.rules.board import Board
 
 Mark = Literal["hurt", "suppressed", "overwatch", "blip", "kit-used", "kills", "touched", "benched"]
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 import shapely
 from pydantic import Field
 
+from tablesight.errors import RefusedError
 from tablesight.rules import facts
 from tablesight.rules.action import Action
 from tablesight.rules.answers import Ask, Prompt
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup, luck
 from tablesight.rules.draft import Draft
 from tablesight.rules.moving import OpenMove

@@ -38,13 +38,13 @@ from tablesight.rules.spec_ops.marks import in_play
 from tablesight.rules.spec_ops.operatives import Operative
 from tablesight.rules.spec_ops.presets import PRESETS
 from tablesight.tabletop.pieces import Piece, Standing
-from tablesight.tabletop.table import Table
 
 _MORE, _MISSION = "More", "Mission"
 
 
 class SpecOps(RuleSet):
     title = "Gruntz Spec Ops"
+    caveat = "This rests on Spec Ops' default figures. The dashboard uses your corrections, if you have any."
     unit_keys = UnitKeys
     terrain_keys = TerrainKeys
     side_keys = SideKeys
@@ -135,8 +135,8 @@ class SpecOps(RuleSet):
         victory.end_if_wiped_out(draft)
         return draft.added_to(outcome)
 
-    def army(self, table: Table) -> Armies:
-        return teams.armies(Board(table, {}))
+    def army(self, board: Board) -> Armies:
+        return teams.armies(board)
 
     def presets(self) -> Presets:
         return PRESETS

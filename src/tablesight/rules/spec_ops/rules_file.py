@@ -8,7 +8,7 @@ import tomllib
 from functools import cache, lru_cache
 from typing import Any
 
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, later_format
 from tablesight.files import decode_text
 from tablesight.rules.spec_ops.figures import BOOK, LOST, default_text, defaults, flattened, is_length
 from tablesight.rules.spec_ops.injuries import INJURIES
@@ -64,11 +64,10 @@ def corrections_in(text: str) -> dict[str, Any]:
         document = tomllib.loads(re.sub("[\u201c\u201d]", '"', text))
     except (ValueError, RecursionError) as error:
         raise BadInputError(f"The rules file can't be read: {error}. Mend that line.") from None
-    if document.get("format", FORMAT) != FORMAT:
-        raise BadInputError(
-            f"The rules file is in format {reprlib.repr(document['format'])}, and this Tablesight reads "
-            f"format {FORMAT}. Update Tablesight."
-        )
+    if (number := document.get("format", FORMAT)) != FORMAT:
+        if isinstance(number, int) and number > FORMAT:
+            raise BadInputError(later_format("The rules file", number, FORMAT))
+        raise BadInputError(f"format: {reprlib.repr(number)} won't do. Make it {FORMAT}.")
     corrections = {}
     for typed, line in flattened(document):
         value, source = line if isinstance(line, list) and len(line) == 2 else (line, None)

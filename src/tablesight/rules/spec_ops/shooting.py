@@ -5,10 +5,11 @@ from dataclasses import replace
 
 from pydantic import Field
 
+from tablesight.errors import RefusedError
 from tablesight.rules.aiming import Target, Weapon
 from tablesight.rules.answers import Ask, Offer
 from tablesight.rules.attacking import Attack, attack_label
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup, luck
 from tablesight.rules.draft import Draft
 from tablesight.rules.record import Outcome

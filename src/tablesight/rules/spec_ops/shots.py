@@ -53,7 +53,7 @@ class Shot(Aim):
 
     @property
     def legal(self) -> bool | None:
-        return False if self.forbidden or self.sight == "blocked" else self.in_range
+        return False if self.forbidden else self.in_range_and_sight
 
     @property
     def why(self) -> str:

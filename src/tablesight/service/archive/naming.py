@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from datetime import datetime
-from functools import cache
 from typing import Any
 
 from tablesight.rules.catalogue import rule_set, rule_set_names
@@ -35,7 +34,6 @@ def summary(game: SavedGame) -> dict[str, Any]:
     return {key: getattr(game, key) for key in shown} | {"title": _rules_title(game.rules)}
 
 
-@cache
 def _rules_title(rules: str) -> str:
     """A later Tablesight may have saved a game under rules that this one lacks."""
     return rule_set(rules).title if rules in rule_set_names() else rules

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
+from tablesight.rules.board import Board
 from tablesight.rules.catalogue import rule_set
 from tablesight.rules.words import figure, lengths_in
 from tablesight.service.cli.options import json_option, table_argument
 from tablesight.service.cli.output import print_json, print_table, print_warnings, say
 from tablesight.service.tablefile import read_table_file
-from tablesight.service.tablefile.caveats import rules_caveats
 
 
 @click.command()
@@ -19,8 +19,8 @@ from tablesight.service.tablefile.caveats import rules_caveats
 def army(table: Path, as_json: bool) -> None:
     """Cost the armies, and check them against the rules."""
     read = read_table_file(table).table
-    armies = rule_set(read.rules).army(read)
-    caveats = rules_caveats(read, "These points and limits")
+    rules = rule_set(read.rules)
+    armies, caveats = rules.army(Board(read, {})), [rules.caveat] if rules.caveat else []
     if as_json:
         print_json(asdict(armies) | {"warnings": caveats})
         return

@@ -6,8 +6,7 @@ from pathlib import Path
 
 import click
 
-from tablesight.errors import BadInputError
-from tablesight.rules.board import UnknownError
+from tablesight.errors import BadInputError, UnknownError
 from tablesight.service.archive.naming import local, summary
 from tablesight.service.cli.options import data_option, json_option
 from tablesight.service.cli.output import print_json, print_table, say

@@ -14,7 +14,8 @@ from tablesight.tabletop.pieces import Piece, Standing, stand
 from tablesight.tabletop.table import Table
 
 if TYPE_CHECKING:
-    from tablesight.vision.view import Pixels, View
+    from tablesight.vision.pictures import Pixels
+    from tablesight.vision.view import View
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,15 @@ class Loaded:
             raise BadInputError(f"{piece.name} isn't found. {_cure_for(piece)}")
         return self.board.standings[piece.id]
 
-    def caveats(self, *more: str) -> list[str]:
+    def caveats(self, more: str | None = None) -> list[str]:
         names = ", ".join(piece.name for piece in self.missing)
-        return [*([f"Not found: {names}."] if names else []), *self.warnings, *more]
+        return [*([f"Not found: {names}."] if names else []), *self._warnings_and(more)]
 
-    def caveats_json(self, *more: str) -> Json:
-        return {"missing": [piece.name for piece in self.missing], "warnings": [*self.warnings, *more]}
+    def caveats_json(self, more: str | None = None) -> Json:
+        return {"missing": [piece.name for piece in self.missing], "warnings": self._warnings_and(more)}
+
+    def _warnings_and(self, more: str | None) -> list[str]:
+        return [*self.warnings, more] if more else self.warnings
 
 
 def load(table_path: Path, picture_path: Path | None) -> Loaded:

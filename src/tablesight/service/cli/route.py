@@ -13,7 +13,6 @@ from tablesight.service.cli.inputs import load
 from tablesight.service.cli.options import json_option, picture_argument, table_argument
 from tablesight.service.cli.output import print_json, print_table, print_warnings
 from tablesight.service.cli.words import LEGAL_WORDS, bound, spot
-from tablesight.service.tablefile.caveats import rules_caveats
 from tablesight.tabletop.lengths import parse_length
 from tablesight.tabletop.pieces import stand
 from tablesight.tabletop.places import Place
@@ -35,15 +34,15 @@ def route(table: Path, picture: Path | None, name: str, to: str, facing: float |
     x, y = map(parse_length, to.split(","))
     loaded = load(table, picture)
     board, unit = loaded.board, loaded.named(name, "unit")
-    caveats = rules_caveats(loaded.table, "Allowances here")
+    rules = rule_set(loaded.table.rules)
     end = stand(unit.piece, Place(x, y), board.terrain).place
     with lengths_in(loaded.table.units):
-        move = rule_set(loaded.table.rules).movement(board, unit).judge(end, facing=facing)
+        move = rules.movement(board, unit).judge(end, facing=facing)
         if as_json:
-            print_json(move_json(move) | loaded.caveats_json(*caveats))
+            print_json(move_json(move) | loaded.caveats_json(rules.caveat))
             return
         path = " > ".join(spot(*point) for point in move.path)
         row = [move.text, bound(move.error), LEGAL_WORDS[move.legal], path]
         title = f"{unit.piece.name} to {spot(x, y)} {loaded.table.units}"
     print_table(title, ["Cost", "Error", "Legal", "Path"], [row])
-    print_warnings(loaded.caveats(*caveats))
+    print_warnings(loaded.caveats(rules.caveat))

@@ -12,7 +12,6 @@ from tablesight.service.cli.inputs import load
 from tablesight.service.cli.options import json_option, picture_argument, table_argument
 from tablesight.service.cli.output import print_json, print_table, print_warnings
 from tablesight.service.cli.words import LEGAL_WORDS
-from tablesight.service.tablefile.caveats import rules_caveats
 
 
 @click.command()
@@ -26,16 +25,15 @@ def targets(table: Path, picture: Path | None, name: str, weapon: str | None, as
     loaded = load(table, picture)
     board, rules = loaded.board, rule_set(loaded.table.rules)
     unit = loaded.named(name, "unit")
-    caveats = rules_caveats(loaded.table, "These ranges and odds")
     with lengths_in(loaded.table.units):
         verdicts = rules.targets(board, unit, rules.weapon(board, unit.piece, weapon))
         if as_json:
             answer = {"from": unit.piece.name, "targets": list(map(target_json, verdicts))}
-            print_json(answer | loaded.caveats_json(*caveats))
+            print_json(answer | loaded.caveats_json(rules.caveat))
             return
         columns = ["Target", "Distance", "Legal", "Sight", "Odds", "Why"]
         print_table(f"From {unit.piece.name}", columns, map(_row, verdicts))
-    print_warnings(loaded.caveats(*caveats))
+    print_warnings(loaded.caveats(rules.caveat))
 
 
 def _row(target: Target) -> list[str]:

@@ -5,7 +5,6 @@ from pathlib import Path
 import click
 
 from tablesight.errors import CalibrationError
-from tablesight.files import check_readable
 from tablesight.rules.words import lengths_in, measured
 from tablesight.service.cli.options import PATH, json_option, table_argument
 from tablesight.service.cli.output import print_json, print_warnings, say
@@ -24,7 +23,6 @@ from tablesight.vision.tracking import Tracker
 def track(table: Path, video: Path, as_json: bool) -> None:
     """Print a line for each thing that happens in a recording."""
     file = read_table_file(table)
-    check_readable(video, "video")
     names = {piece.id: piece.name for piece in file.table.pieces}
     tracker = Tracker(file.table, file.hints)
     found = False

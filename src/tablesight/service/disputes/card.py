@@ -6,7 +6,7 @@ from typing import Literal
 
 from PIL import Image
 
-from tablesight.rules.board import UnknownError
+from tablesight.errors import UnknownError
 from tablesight.rules.words import listed
 from tablesight.service.disputes.case import Case
 from tablesight.service.disputes.close_up import close_up

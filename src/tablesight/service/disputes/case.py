@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.rules.aiming import Aim, Weapon
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.declaring import UNDECLARED, is_blind, may_measure
 from tablesight.rules.movement import Move
 from tablesight.rules.moving import OpenMove, movement_of

@@ -104,7 +104,7 @@ def sight_of(aim: Aim) -> Finding:
         detail += f" {listed(aim.lost_terrain)} can't be found, and could be in the way."
     elif seen.close:
         detail += " That could change within the error."
-    mostly = seen.verdict == "blocked" or (seen.verdict == "cover" and seen.hidden > 0.5)
+    mostly = seen.verdict == "blocked" or seen.seen_close or (not seen.close and seen.hidden > 0.5)
     rivals: tuple[Call, Call] = ("cover", "blocked") if mostly else ("clear", "cover")
     call = None if aim.sight_close else aim.sight
     return Finding("sight", f"{aim.target.name} is", _SIGHT, call, rivals, detail)

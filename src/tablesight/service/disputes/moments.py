@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from tablesight.rules.board import Board, UnknownError
+from tablesight.errors import UnknownError
+from tablesight.rules.board import Board
 from tablesight.rules.catalogue import rule_set
 from tablesight.rules.record import Event, Record
 from tablesight.service.disputes.stills import Photograph, Stills

@@ -6,12 +6,12 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, SkipValidation
 
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.rules import facts, moving
 from tablesight.rules.action import Action
 from tablesight.rules.aiming import recorded_places
 from tablesight.rules.attacking import Overrule
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.dice import Cup, Die
 from tablesight.rules.record import Effects, Outcome
 from tablesight.rules.ruleset import RuleSet

@@ -19,9 +19,11 @@ from tablesight.errors import later_format
 from tablesight.rules import facts
 from tablesight.rules.board import Board
 from tablesight.service.live.moment import Moment
-from tablesight.service.store.database import Store, StoreError
+from tablesight.service.store.database import Store
+from tablesight.service.store.errors import StoreError
 from tablesight.tabletop.places import Doubt, Place
-from tablesight.vision.view import Pixels, unmirrored
+from tablesight.vision.pictures import Pixels
+from tablesight.vision.view import unmirrored
 
 STILL_FORMAT = 1
 BYTES_A_GAME = 64 * 2**20

@@ -9,7 +9,7 @@ import numpy as np
 from tablesight.calibration.camera import Camera, Floats
 from tablesight.calibration.tapped import camera_from_taps
 from tablesight.calibration.taps import TAP_SPREAD, Rectangle, Tap
-from tablesight.rules.board import RefusedError
+from tablesight.errors import RefusedError
 from tablesight.rules.words import figure
 from tablesight.tabletop.shapes import Point
 from tablesight.tabletop.table import MM, Table

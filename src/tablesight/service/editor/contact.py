@@ -2,7 +2,7 @@
 
 import math
 
-from tablesight.rules.board import RefusedError
+from tablesight.errors import RefusedError
 from tablesight.tabletop.distance import gap
 from tablesight.tabletop.pieces import Standing
 from tablesight.tabletop.places import Doubt, Place

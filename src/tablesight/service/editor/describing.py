@@ -2,13 +2,15 @@
 
 from functools import cache
 
+from tablesight.rules.board import Board
 from tablesight.rules.catalogue import rule_set, rule_set_names
 from tablesight.service.answers import Json
 from tablesight.service.editor import terrain
-from tablesight.service.editor.editing import army_caveats, entries_of
+from tablesight.service.editor.editing import entries_of
 from tablesight.service.editor.forms import common_fields, fields_of
 from tablesight.service.editor.library import Bundle
 from tablesight.service.editor.tagging import mounting_of
+from tablesight.service.store.database import Store
 from tablesight.service.tablefile import TableFile, sections
 
 
@@ -45,18 +47,12 @@ def forms(rules_name: str) -> Json:
     }
 
 
-def contents(file: TableFile) -> Json:
+def contents(file: TableFile, store: Store) -> Json:
     """Entries are in the file's order, and edits name them by their index there."""
     table = file.table
-    armies = rule_set(table.rules).army(table)
+    armies = rule_set(table.rules).army(Board(table, {}, facts=store.kept(table.rules)))
     costs = {unit.name: unit.cost for unit in armies.units}
-    totals = {
-        side.name: {
-            "cost": side.cost,
-            "problems": [*side.problems, *army_caveats(file)] if side.problems else [],
-        }
-        for side in armies.sides
-    }
+    totals = {side.name: {"cost": side.cost, "problems": side.problems} for side in armies.sides}
     answer: Json = {
         "rules": table.rules,
         "size": table.size,

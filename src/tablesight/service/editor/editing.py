@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from tablesight.rules.board import UnknownError
+from tablesight.errors import UnknownError
 from tablesight.service.editor.draft import Draft, Keys
 from tablesight.service.editor.tagging import PIECE_KEYS, Mounting, mounted, tags_in_use
 from tablesight.service.kit.mounting import Kind
 from tablesight.service.tablefile import TableFile
-from tablesight.service.tablefile.caveats import rules_caveats
 from tablesight.service.tablefile.checking import within
 from tablesight.service.tablefile.names import name_key, tidy_name
 from tablesight.tabletop.pieces import Piece
@@ -74,8 +73,6 @@ class Editing:
         if isinstance(name := keys.get("name"), str):
             keys = {"name": None, **keys} | {"name": self._free_name(tidy_name(name), numbered)}
         self.draft.add_entry(kind, self.mount(keys, kind, mounting) if mounting else keys)
-        if kind == "unit" and not self.pieces("unit"):
-            self.notes += [each for each in army_caveats(self.file) if each not in self.notes]
 
     def _free_name(self, name: str, numbered: bool) -> str:
         stem = _NUMBERED.sub("", name)
@@ -85,10 +82,6 @@ class Editing:
             name = next(each for each in names if name_key(each) not in self.names)
         self.names.add(name_key(name))
         return name
-
-
-def army_caveats(file: TableFile) -> list[str]:
-    return rules_caveats(file.table, "The points and limits here")
 
 
 def entries_of(file: TableFile, section: str) -> list[dict[str, Any]]:

@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, JsonValue
 
-from tablesight.errors import BadInputError
-from tablesight.rules.board import RefusedError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.service.editor import terrain
 from tablesight.service.editor.draft import Keys
 from tablesight.service.editor.editing import Editing, about

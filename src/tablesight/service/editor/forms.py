@@ -13,7 +13,7 @@ Schema = Mapping[str, Any]
 
 _PLAIN = {"boolean": "boolean", "integer": "integer", "number": "number", "string": "text"}
 _DEEPEST = 10
-_HOW_TO_WRITE_A_LENGTH = TypeAdapter(Length).json_schema()["description"]
+_LENGTH = TypeAdapter(Length).json_schema()
 _WORDS = {
     "dictionary": ("Tag dictionary", "Change it only to use tags that you already have."),
     "anchor_size": ("Card size", "The side of a corner card's black square."),
@@ -59,7 +59,7 @@ def _fields(schema: Schema, shared: Schema, depth: int) -> list[Json]:
         made_up = key.replace("_", " ").title()
         shape = _shape(own, shared, depth)
         # A length's own description says how to write one, which the page says once for all.
-        described = own.get("description") if own.get("description") != _HOW_TO_WRITE_A_LENGTH else None
+        described = own.get("description") if own.get("description") != _LENGTH["description"] else None
         fields.append(
             {
                 "key": key,
@@ -78,12 +78,12 @@ def _shape(schema: Schema, shared: Schema, depth: int) -> Json:
         return {"kind": "json"}
     if "$ref" in schema:
         return _shape(shared[schema["$ref"].rpartition("/")[2]], shared, depth + 1)
+    if schema.get("anyOf") == _LENGTH["anyOf"]:
+        return {"kind": "length"}
     if options := schema.get("anyOf"):
         return _either([_shape(each, shared, depth) for each in options if each.get("type") != "null"])
     if "enum" in schema or "const" in schema:
         return {"kind": "choice", "choices": schema.get("enum") or [schema["const"]]}
-    if schema.get("type") == ["number", "string"]:
-        return {"kind": "length"}
     if schema.get("type") == "array":
         return _many(schema, shared, depth + 1)
     if "properties" in schema:

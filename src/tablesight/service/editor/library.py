@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from tablesight.errors import BadInputError
-from tablesight.rules.board import RefusedError, UnknownError
+from tablesight.errors import BadInputError, RefusedError, UnknownError
 from tablesight.rules.catalogue import rule_set
 from tablesight.service.editor.draft import Draft, Keys
 from tablesight.service.editor.editing import Editing, entries_of

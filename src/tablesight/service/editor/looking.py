@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from tablesight.rules.board import RefusedError
+from tablesight.errors import RefusedError
 from tablesight.service.live.moment import Moment
 from tablesight.service.live.referee import Referee
 from tablesight.service.live.shots import Shot

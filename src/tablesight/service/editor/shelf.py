@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from tablesight.errors import UnknownError
 from tablesight.files import decode_text, read_file
-from tablesight.rules.board import UnknownError
-from tablesight.service.store.database import StoreError
+from tablesight.service.store.errors import StoreError
 from tablesight.service.tablefile import TableFile, parse_table
 from tablesight.service.tablefile.names import name_key, tidy_name
 from tablesight.service.tablefile.reading import LARGEST_FILE

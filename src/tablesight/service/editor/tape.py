@@ -4,7 +4,7 @@ import itertools
 import math
 from dataclasses import dataclass
 
-from tablesight.rules.board import RefusedError
+from tablesight.errors import RefusedError
 from tablesight.rules.words import figure
 from tablesight.service.editor.looking import tags_in
 from tablesight.service.live.shots import Shot

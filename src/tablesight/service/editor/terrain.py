@@ -8,8 +8,7 @@ import numpy as np
 import shapely
 
 from tablesight.calibration.taps import Tap
-from tablesight.errors import BadInputError
-from tablesight.rules.board import RefusedError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.service.tablefile.sections import MOST_FLOORS
 from tablesight.tabletop.pieces import SAME
 from tablesight.tabletop.shapes import Point

@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 import tomlkit
 
 from tablesight.calibration.lens_files import read_lens_file
-from tablesight.errors import BadInputError, TablesightError
+from tablesight.errors import BadInputError, RefusedError, TablesightError
 from tablesight.files import decode_text
-from tablesight.rules.board import RefusedError
 from tablesight.service.editor.draft import Draft
 from tablesight.service.editor.shelf import Shelf, delete, read_text, write
 from tablesight.service.live.moment import no_table

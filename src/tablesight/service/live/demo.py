@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from tablesight.errors import RefusedError
 from tablesight.rules import facts, moving
 from tablesight.rules.action import Action
-from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup
 from tablesight.rules.record import Outcome
 from tablesight.samples.demo import Simulation

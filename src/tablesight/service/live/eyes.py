@@ -9,10 +9,10 @@ from tablesight.errors import CalibrationError
 from tablesight.service.live.lenses import Lenses
 from tablesight.tabletop.places import Place
 from tablesight.tabletop.table import Table
+from tablesight.vision.pictures import Pixels
 from tablesight.vision.reading import read_table
 from tablesight.vision.snapshot import Snapshot
 from tablesight.vision.sources import Frame, Source
-from tablesight.vision.view import Pixels
 
 # Seconds between saves of a lens that is still being refined.
 _KEEP_LENS_EVERY = 60.0
@@ -42,8 +42,6 @@ class Eyes:
     ) -> None:
         self._source, self._table, self._hints = source, table, hints
         self._known, self._lenses, self._new_tracker = known, lenses, new_tracker
-        # Two recordings of one name may come from different cameras.
-        self._is_device = source.kind in ("camera", "stream")
         self._tracker: Tracking | None = None
         self._camera: tuple[str, tuple[int, int]] | None = None
         self._kept: LearntLens | None = None
@@ -62,7 +60,8 @@ class Eyes:
         tracker, self._tracker = self._tracker, None
         if tracker is None or camera != self._camera:
             hints = self._hints
-            if self._is_device:
+            # Two recordings of one name may come from different cameras.
+            if self._source.is_device:
                 lens = hints.lens or self._lenses.calibrated(self._source.name)
                 hints = replace(hints, lens=lens, learnt=self._lenses.recall(*camera))
             tracker = self._new_tracker(self._table, hints, self._known())
@@ -74,6 +73,6 @@ class Eyes:
 
     def _keep_lens(self, lens: LearntLens | None, time: float) -> None:
         due = self._kept is None or time - self._kept_at >= _KEEP_LENS_EVERY
-        if self._is_device and due and lens is not None and lens != self._kept:
+        if self._source.is_device and due and lens is not None and lens != self._kept:
             self._lenses.keep(self._source.name, lens)
             self._kept, self._kept_at = lens, time

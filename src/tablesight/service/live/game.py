@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Self
 
-from tablesight.rules.board import RefusedError
+from tablesight.errors import RefusedError
 from tablesight.rules.catalogue import rule_set
 from tablesight.rules.record import Event, Outcome, Record
 from tablesight.service.live import roster

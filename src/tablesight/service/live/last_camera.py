@@ -11,7 +11,7 @@ _SETTING = "last source"
 
 def choose_source(referee: Referee, spec: str | None) -> None:
     source = None if spec is None else sources.open_source(spec)
-    is_device = source is not None and source.kind in ("camera", "stream")
+    is_device = source is not None and source.is_device
     referee.store.set_setting(_SETTING, _by_name(spec) if spec and is_device else None)
     referee.use_source(source)
 

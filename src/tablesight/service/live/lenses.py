@@ -6,7 +6,8 @@ from dataclasses import asdict
 from pydantic import TypeAdapter, ValidationError
 
 from tablesight.calibration.lens import LearntLens, Lens
-from tablesight.service.store.database import Store, StoreError
+from tablesight.service.store.database import Store
+from tablesight.service.store.errors import StoreError
 
 _LENS = TypeAdapter(LearntLens)
 _CALIBRATED = TypeAdapter(Lens)

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from tablesight.rules.board import RefusedError
+from tablesight.errors import RefusedError
 from tablesight.rules.record import Entry
 from tablesight.service.live.scene import Scene
 from tablesight.service.live.shots import Shot

@@ -9,9 +9,9 @@ from typing import Any, Self
 
 from PIL import ExifTags, Image
 
-from tablesight.errors import TablesightError
-from tablesight.rules.board import RefusedError
-from tablesight.service.store.database import Store, StoreError
+from tablesight.errors import RefusedError, TablesightError
+from tablesight.service.store.database import Store
+from tablesight.service.store.errors import StoreError
 from tablesight.vision.pictures import Picture, decode_picture
 
 _SETTING = "latest photo"

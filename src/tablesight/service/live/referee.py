@@ -8,9 +8,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from tablesight.errors import TablesightError
+from tablesight.errors import RefusedError, TablesightError
 from tablesight.rules.action import Action
-from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup, Roller, secure_roll
 from tablesight.rules.record import Entry, Event
 from tablesight.service.disputes.stills import Stills

@@ -7,10 +7,10 @@ from typing import Any
 
 from pydantic import Field
 
-from tablesight.errors import BadInputError
+from tablesight.errors import BadInputError, RefusedError
 from tablesight.rules import facts, moving
 from tablesight.rules.action import Request
-from tablesight.rules.board import Board, RefusedError
+from tablesight.rules.board import Board
 from tablesight.rules.common import COMMON_ACTIONS
 from tablesight.rules.declaring import Declare
 from tablesight.rules.record import Outcome

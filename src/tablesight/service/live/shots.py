@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import cv2
 
-from tablesight.vision.view import Pixels, View
+from tablesight.vision.pictures import Pixels
+from tablesight.vision.view import View
 
 _THUMBNAIL = (160, 90)
 # Grey levels in a thumbnail's pixel: above a webcam's noise, and below a nudged model.

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from tablesight.errors import RefusedError
 from tablesight.rules import facts
 from tablesight.rules.action import Action, Request
-from tablesight.rules.board import RefusedError
 from tablesight.rules.dice import Cup
 from tablesight.rules.record import Event, Outcome
 from tablesight.rules.words import lengths_in
@@ -20,7 +20,7 @@ from tablesight.service.live.reconcile import Reconciler
 from tablesight.service.live.requests import Drag, Placing, PlayOn, Redo, SetOut, Undo
 from tablesight.service.live.scene import Scene, scene_of
 from tablesight.service.live.tools import Cue, next_cue
-from tablesight.service.store.database import StoreError
+from tablesight.service.store.errors import StoreError
 from tablesight.tabletop.places import Place
 from tablesight.vision.snapshot import Snapshot
 

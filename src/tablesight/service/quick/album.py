@@ -4,7 +4,7 @@ import secrets
 import threading
 from dataclasses import dataclass
 
-from tablesight.rules.board import UnknownError
+from tablesight.errors import UnknownError
 from tablesight.vision.vantage import Vantage
 
 MOST_STILLS = 12

@@ -2,16 +2,12 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema
+from pydantic import BaseModel, ConfigDict, Field
 
 from tablesight.calibration.tapped_priors import LensKind
 from tablesight.calibration.taps import TAP_SPREAD
-from tablesight.tabletop import lengths
+from tablesight.tabletop.lengths import Size, Span
 
-# flask-openapi can't describe a list of types, which is how `lengths` says this.
-_TYPED = WithJsonSchema({"anyOf": [{"type": "number"}, {"type": "string"}]}, mode="validation")
-Size = Annotated[lengths.Size, _TYPED]
-Span = Annotated[lengths.Span, _TYPED]
 Pixel = Annotated[float, Field(ge=-1, le=100_000)]
 
 

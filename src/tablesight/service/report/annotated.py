@@ -11,7 +11,8 @@ from tablesight.service.report.photo_sheet import INK, TAPE, colour_of, sheet_of
 from tablesight.tabletop.distance import Gap
 from tablesight.tabletop.pieces import Standing
 from tablesight.tabletop.table import Table
-from tablesight.vision.view import Pixels, View
+from tablesight.vision.pictures import Pixels
+from tablesight.vision.view import View
 
 _LONGER_SIDE = 2000
 

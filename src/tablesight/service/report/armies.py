@@ -45,7 +45,7 @@ class Honour:
 
 def armies(history: History, story: Chronicle) -> list[Army]:
     rules, last = history.rules, history.last
-    priced = rules.army(last.table)
+    priced = rules.army(last)
     costs, totals = {u.name: u.cost for u in priced.units}, {s.name: s.cost for s in priced.sides}
     kills, fell = _kills(story), {casualty.unit.id: casualty.turn for casualty in story.casualties}
     fresh = {piece.id: piece for piece in story.opening.table.pieces}

@@ -18,7 +18,6 @@ from tablesight.service.report.chronicle import Turn, chronicle
 from tablesight.service.report.colours import side_colours
 from tablesight.service.report.luck import Luck, luck_of, rolls_of
 from tablesight.service.report.maps import Map, turn_map
-from tablesight.service.tablefile.caveats import rules_caveats
 
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'"
 """Its Content-Security-Policy."""
@@ -59,7 +58,6 @@ def battle_report(history: History) -> bytes:
             turn=last.turn,
             colours=side_colours(history.sides),
             armies=armies(history, story),
-            caveats=rules_caveats(last.table, "These points"),
             honours=list(honours(history, story, rolls)),
             story=story,
             opening=turn_map(story.opening, story.opening, (), rules.overlays(story.deploying)),

@@ -16,7 +16,7 @@ from tablesight.service.report.colours import ON_DARK, side_colours
 from tablesight.service.report.labels import shortened
 from tablesight.tabletop.pieces import Piece, Standing
 from tablesight.tabletop.table import Table
-from tablesight.vision.view import Pixels
+from tablesight.vision.pictures import Pixels
 
 TAPE, INK, PAPER, FELT = "#ffd84a", "#14161a", "#f2efe6", "#39503c"
 # Those with the most scripts first. Pillow's own has only Latin letters.

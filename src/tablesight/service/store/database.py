@@ -10,8 +10,7 @@ from typing import Any, cast
 
 from platformdirs import user_data_path
 
-from tablesight.errors import later_format
-from tablesight.rules.board import RefusedError, UnknownError
+from tablesight.errors import RefusedError, UnknownError, later_format
 from tablesight.rules.record import Event, Outcome
 from tablesight.service.store import settings
 from tablesight.service.store.connection import Connection
@@ -19,8 +18,6 @@ from tablesight.service.store.errors import DamagedGameError, StoreError
 from tablesight.service.store.events import GAME_FORMAT, check_sequence, outcome_text, read_event, sides_of
 from tablesight.service.store.kept import keep, kept_facts
 from tablesight.service.store.pictures import KeptPicture
-
-__all__ = ["DamagedGameError", "SavedGame", "Store", "StoreError"]
 
 _GAMES = (
     "SELECT id, table_key, format, name, rules, started, played, turn, version, deleted, sides FROM games"

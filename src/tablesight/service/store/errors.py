@@ -6,8 +6,7 @@ from contextlib import contextmanager
 
 from shapely.errors import ShapelyError
 
-from tablesight.errors import BadInputError, TablesightError
-from tablesight.rules.board import RefusedError, UnknownError
+from tablesight.errors import BadInputError, RefusedError, TablesightError, UnknownError
 
 MALFORMED = (
     *(ArithmeticError, AttributeError, LookupError, TypeError, ValueError),

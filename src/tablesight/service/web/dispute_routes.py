@@ -6,7 +6,7 @@ from flask import Response
 from flask_openapi.blueprint import APIBlueprint
 from pydantic import Field, StrictInt
 
-from tablesight.rules.board import RefusedError
+from tablesight.errors import RefusedError
 from tablesight.rules.record import Entry
 from tablesight.service.answers import Json, rounded
 from tablesight.service.disputes import card, moments

@@ -5,9 +5,9 @@ import threading
 from contextlib import suppress
 from typing import Protocol
 
-from tablesight.rules.board import RefusedError
+from tablesight.errors import RefusedError
 from tablesight.service.live.referee import Referee
-from tablesight.service.store.database import StoreError
+from tablesight.service.store.errors import StoreError
 from tablesight.service.web import network
 from tablesight.service.web.access import Caller, Lan, Role
 

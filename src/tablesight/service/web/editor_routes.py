@@ -247,6 +247,6 @@ def _table(table: Manuscript) -> Json:
         return about | {"problem": str(error), "contents": None, "forms": None}
     return about | {
         "problem": None,
-        "contents": describing.contents(file),
+        "contents": describing.contents(file, served().referee.store),
         "forms": describing.forms(file.table.rules),
     }

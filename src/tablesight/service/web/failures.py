@@ -6,12 +6,11 @@ from flask import Flask, Response, jsonify, request
 from pydantic import BaseModel, ValidationError
 from werkzeug.exceptions import HTTPException
 
-from tablesight.errors import CalibrationError, TablesightError
+from tablesight.errors import CalibrationError, RefusedError, TablesightError, UnknownError
 from tablesight.files import MEGABYTE
-from tablesight.rules.board import RefusedError, UnknownError
 from tablesight.service.live.photos import OlderPhotoError
 from tablesight.service.live.referee import MasterOnlyError
-from tablesight.service.store.database import StoreError
+from tablesight.service.store.errors import StoreError
 
 log = logging.getLogger(__name__)
 

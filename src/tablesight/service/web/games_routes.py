@@ -8,8 +8,8 @@ from flask import Blueprint, Response, render_template, request, send_file
 from flask_openapi.blueprint import APIBlueprint
 from pydantic import Field, StringConstraints
 
+from tablesight.errors import RefusedError, UnknownError
 from tablesight.files import MEGABYTE
-from tablesight.rules.board import RefusedError, UnknownError
 from tablesight.service.archive.bundle import LARGEST_BUNDLE, SUFFIX, export_game, import_game
 from tablesight.service.archive.history import History
 from tablesight.service.archive.logs import log_csv, log_json

@@ -12,8 +12,7 @@ from tablesight.calibration.board_series import Series, Taken
 from tablesight.calibration.board_views import BORDERS, PARTS, bare_parts
 from tablesight.calibration.lens_writing import lens_yaml
 from tablesight.calibration.priors import lens_values
-from tablesight.errors import CalibrationError
-from tablesight.rules.board import RefusedError
+from tablesight.errors import CalibrationError, RefusedError
 from tablesight.service.answers import Json
 from tablesight.service.web import inputs
 from tablesight.service.web.access import laptop_only
@@ -174,7 +173,7 @@ def _bench() -> _Bench:
 
 def _camera() -> Source | None:
     source = served().referee.source
-    return source if source and source.kind in ("camera", "stream") else None
+    return source if source and source.is_device else None
 
 
 def _running_camera() -> Source:

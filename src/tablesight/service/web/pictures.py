@@ -6,7 +6,8 @@ from functools import lru_cache
 import cv2
 
 from tablesight.service.live.shots import Shot
-from tablesight.vision.view import Pixels, View
+from tablesight.vision.pictures import Pixels
+from tablesight.vision.view import View
 
 LARGEST_SIDE = 4096
 _MARGIN = 1.0

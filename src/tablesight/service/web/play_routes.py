@@ -5,8 +5,8 @@ from contextlib import ExitStack
 from flask import Response, g
 from flask_openapi.blueprint import APIBlueprint
 
+from tablesight.errors import RefusedError, UnknownError
 from tablesight.rules.answers import Line
-from tablesight.rules.board import RefusedError, UnknownError
 from tablesight.rules.declaring import UNDECLARED, is_blind, may_measure
 from tablesight.rules.moving import movement_of
 from tablesight.rules.record import Entry

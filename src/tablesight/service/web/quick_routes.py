@@ -5,7 +5,7 @@ from flask.blueprints import BlueprintSetupState
 from flask_openapi.blueprint import APIBlueprint
 
 from tablesight.calibration.taps import TAP_SPREAD
-from tablesight.rules.board import UnknownError
+from tablesight.errors import UnknownError
 from tablesight.service.quick.album import Album, Still
 from tablesight.service.quick.measuring import measure
 from tablesight.service.quick.question import Question
@@ -14,9 +14,8 @@ from tablesight.service.web import inputs
 from tablesight.service.web.context import answer, served
 from tablesight.service.web.limits import LARGEST_PHOTO
 from tablesight.service.web.pictures import jpeg
-from tablesight.vision.pictures import ONE_AT_A_TIME, decode_picture
+from tablesight.vision.pictures import ONE_AT_A_TIME, Pixels, decode_picture
 from tablesight.vision.vantage import Vantage
-from tablesight.vision.view import Pixels
 
 routes = APIBlueprint("quick", __name__, url_prefix="/api/v1/quick")
 pages = Blueprint("quick_page", __name__)

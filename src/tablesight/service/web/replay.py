@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import asdict
 
+from tablesight.errors import UnknownError
 from tablesight.rules.answers import Area, Line, Overlay, rings_of
-from tablesight.rules.board import Board, UnknownError
+from tablesight.rules.board import Board
 from tablesight.rules.moving import OpenMove
 from tablesight.rules.ruleset import RuleSet
 from tablesight.service.answers import Json, rounded

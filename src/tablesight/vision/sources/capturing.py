@@ -12,7 +12,7 @@ import numpy as np
 from tablesight.vision.pictures import Pixels
 from tablesight.vision.sources.machine import Machine
 from tablesight.vision.sources.problems import NoPictureError, Problem
-from tablesight.vision.sources.source import Kind, Slot, Source
+from tablesight.vision.sources.source import DEVICES, Kind, Slot, Source
 
 _log = logging.getLogger(__name__)
 
@@ -57,7 +57,7 @@ class CapturingSource(Source):
     def __init__(self, feed: Feed, machine: Machine) -> None:
         super().__init__(feed.name, feed.kind, Slot())
         self._feed, self._machine = feed, machine
-        self._is_device = feed.kind in ("camera", "stream")
+        self._is_device = feed.kind in DEVICES
         self._problem: Problem | None = Problem.STARTING
         self._stop = threading.Event()
         self._thread: threading.Thread | None = None

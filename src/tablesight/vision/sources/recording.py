@@ -10,6 +10,7 @@ from pathlib import Path
 import cv2
 
 from tablesight.errors import BadInputError
+from tablesight.files import check_readable
 from tablesight.vision.pictures import Pixels, is_picture, read_picture
 from tablesight.vision.sources.camera_modes import retrieved
 from tablesight.vision.sources.capturing import Feed
@@ -27,8 +28,7 @@ _MOST_BAD_FRAMES = 2000
 
 class Recording:
     def __init__(self, path: Path, machine: Machine) -> None:
-        if not path.is_file():
-            raise BadInputError(f"There is no video at {path}. Check its name and folder.")
+        check_readable(path, "video")
         backend = cv2.CAP_FFMPEG if machine.has_ffmpeg() else cv2.CAP_ANY
         self._capture = machine.capture(_for_opencv(path), backend)
         self._capture.set(cv2.CAP_PROP_ORIENTATION_AUTO, 1)

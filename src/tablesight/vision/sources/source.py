@@ -7,6 +7,7 @@ from typing import Literal
 from tablesight.vision.pictures import Pixels
 
 Kind = Literal["camera", "stream", "video", "picture", "drawn"]
+DEVICES: tuple[Kind, ...] = ("camera", "stream")
 
 _FRESH = 0.1
 """Seconds by which a frame may trail the device's newest and still be handed out."""
@@ -88,6 +89,10 @@ class Source:
     def name(self) -> str:
         """Safe to show: it never holds a password."""
         return self._name
+
+    @property
+    def is_device(self) -> bool:
+        return self.kind in DEVICES
 
     @property
     def problem(self) -> str | None:

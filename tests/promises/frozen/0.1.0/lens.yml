@@ -1,5 +1,6 @@
 %YAML:1.0
 ---
+tablesight_format: 1
 image_width: 1280
 image_height: 720
 camera_matrix: !!opencv-matrix
