@@ -3,8 +3,13 @@
 from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import Page
 
-_AXE = """async () => (await axe.run({resultTypes: ["violations"]})).violations.flatMap((fault) =>
-    fault.nodes.map((node) => `${fault.id}: ${node.html.slice(0, 120)}: ${node.failureSummary}`))"""
+_AXE = """async () => {
+    const scope = document.querySelector("dialog:modal") ?? document;
+    const {violations} = await axe.run(scope, {resultTypes: ["violations"]});
+    const said = (fault, node) => `${fault.id}: ${node.html.slice(0, 120)}: ${node.failureSummary}`;
+    const wide = scope.scrollWidth > scope.clientWidth ? ["The dialog is wider than its frame"] : [];
+    return [...violations.flatMap((fault) => fault.nodes.map((node) => said(fault, node))), ...wide];
+}"""
 
 # Notes each control that takes the focus, and whether that can be seen. Redrawn controls have new elements,
 # so each is known by its markup's words.

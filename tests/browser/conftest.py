@@ -2,27 +2,55 @@ import shutil
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import numpy as np
 import pytest
 from playwright.sync_api import Browser, ConsoleMessage, expect, sync_playwright
 
 from tablesight.service.live.referee import Referee
 from tablesight.service.store.database import Store
 from tablesight.service.web.app import create_app
+from tablesight.vision import sources
 from tests.browser.player import Player
 from tests.browser.server import Api, Hosted
 
+_UNUSED_FEATURES = [
+    # The browser's own toolbars, which would cost each new window more than our page does.
+    "InitialWebUI",
+    "PreloadTopChromeWebUI",
+    "SpareRendererForSitePerProcess",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
+    "WebUIReloadButton",
+    # Playwright turns these off too, in a list that this one replaces.
+    "AimEnabled",
+    "DestroyProfileOnBrowserClose",
+    "HttpsUpgrades",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PaintHolding",
+    "PreconnectToSearch",
+]
 _QUIET = [
+    f"--disable-features={','.join(_UNUSED_FEATURES)}",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-gpu",
     "--disable-quic",
     "--disable-sync",
+    "--kiosk",
     "--no-first-run",
 ]
 # Only a failing test waits this long.
 _PATIENCE_MS = 30_000
 # What Chromium itself logs while the server is out of reach.
-_SERVER_GONE = ("ERR_CONNECTION_", "ERR_INCOMPLETE_CHUNKED_ENCODING", "ERR_EMPTY_RESPONSE")
+_SERVER_GONE = (
+    "ERR_CONNECTION_",
+    "ERR_INCOMPLETE_CHUNKED_ENCODING",
+    "ERR_EMPTY_RESPONSE",
+    "ERR_INTERNET_DISCONNECTED",
+)
 
 # No tags, so no camera: every place is as typed. The gap from Archer to Edge is 12 in, give or take 0.1.
 _TABLE = """
@@ -78,8 +106,10 @@ def table_file(tmp_path_factory: pytest.TempPathFactory) -> Path:
 
 
 @pytest.fixture
-def bare(tmp_path: Path) -> Iterator[Hosted]:
-    """With an empty data folder and no table."""
+def bare(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> Iterator[Hosted]:
+    """With an empty data folder and no table. It lists a camera that isn't this machine's."""
+    monkeypatch.setattr(sources, "list_cameras", lambda: [sources.CameraInfo(0, "Webcam")])
+    monkeypatch.setattr(sources, "preview", lambda number: np.full((90, 160, 3), 128, np.uint8))
     referee = Referee(Store(tmp_path / "data"))
     server = Hosted(referee, create_app(referee))
     yield server

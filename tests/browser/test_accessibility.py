@@ -89,6 +89,45 @@ def test_every_page_is_accessible_with_a_table(bare, join, tmp_path):
     assert {name: each for name, each in faults.items() if each} == {}
 
 
+def test_every_dialog_is_accessible(skirmish, join):
+    """But for those that list pieces and let phones in, which are checked where they are used."""
+    skirmish.act("new-game")
+    skirmish.send("DELETE", "/games/1")
+    skirmish.act("next-turn")
+    player = join(skirmish, phone=True)
+    page, faults = player.page, {}
+
+    def check(*presses: str, showing: str = "") -> None:
+        for name in presses:
+            page.get_by_role("button", name=name).first.dispatch_event("click")
+        dialog = page.locator("dialog[open]")
+        expect(dialog).to_contain_text(showing)
+        dialog.evaluate("(dialog) => dialog.querySelectorAll('details').forEach((each) => each.open = true)")
+        faults[presses] = faults_of(page)
+        page.keyboard.press("Escape")
+
+    check("Menu")
+    check("Menu", "Demos of other games", showing="Ortus Novae")
+    check("Menu", "New game")
+    check("Choose a camera or a photo", showing="Webcam")
+    check("Game…")
+    check("Other dice")
+    player.aim("Archer", "Edge")
+    check("Type dice")
+    check("Dispute", showing="Settle the range")
+
+    page.goto(f"{skirmish.url}/games")
+    check("More")
+    page.get_by_text("Deleted games").click()
+    check("Erase")
+
+    skirmish.send("POST", "/editor/copy")
+    page.goto(f"{skirmish.url}/setup#armies")
+    for opener in ("Add a side", "Copy Archer", "Save army"):
+        check(opener)
+    assert {name: each for name, each in faults.items() if each} == {}
+
+
 def test_set_up_can_be_done_by_keyboard_alone(bare, join):
     page = join(bare, "/setup").page
     keys = page.keyboard

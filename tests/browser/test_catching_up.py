@@ -1,8 +1,15 @@
 """A page that loses touch with the server, or whose server can't save."""
 
+from contextlib import contextmanager
+from unittest.mock import patch
+
 from playwright.sync_api import expect
 
+from tablesight.service.store import connection
+from tablesight.service.web import events
+from tablesight.vision.snapshot import Snapshot
 from tests.browser.player import Player
+from tests.service.evening import at
 
 _WATCH_STREAMS = """
     window.streams = [];
@@ -16,6 +23,22 @@ _SET_HIDDEN = """(hidden) => {
     Object.defineProperty(document, "hidden", { value: hidden, configurable: true });
     document.dispatchEvent(new Event("visibilitychange"));
 }"""
+
+
+@contextmanager
+def read_only(store):
+    """SQLite itself refuses each write. File permissions wouldn't stop a test that runs as root."""
+    connect = connection._connect
+
+    def connect_read_only(path):
+        db = connect(path)
+        db.execute("PRAGMA query_only = true")
+        return db
+
+    with patch.object(connection, "_connect", connect_read_only):
+        with store._connection.transaction() as db:
+            db.execute("PRAGMA query_only = true")
+        yield
 
 
 def test_a_hidden_tab_closes_its_stream_and_catches_up(skirmish, join):
@@ -48,3 +71,48 @@ def test_a_seventh_tab_loads_and_acts_although_a_browser_allows_six_connections(
     tabs[0].evaluate(_SET_HIDDEN, False)
     for tab in (tabs[0], tabs[-1]):
         expect(tab.locator("#log")).to_contain_text(entry["text"])
+
+
+def test_a_phone_that_drops_off_the_wifi_catches_up_although_a_request_hangs(skirmish, join):
+    player = join(skirmish, phone=True)
+    page = player.page
+    player.aim("Archer", "Edge")
+    page.route("**/pieces/u1", lambda route: None, times=1)
+    with page.expect_request("**/pieces/u1"):
+        skirmish.act("next-turn")
+    page.context.set_offline(True)
+    skirmish.act("place", piece="u1", to=[10, 12])
+    page.context.set_offline(False)
+    expect(player.log).to_contain_text("Archer moves")
+    expect(player.card.locator(".ruling")).to_contain_text("8.00 in")
+    expect(page.locator("#trouble")).to_be_empty()
+
+
+def test_a_page_that_is_refused_its_stream_says_why_until_it_is_let_in(skirmish, join):
+    page = join(skirmish, refusals=(503,)).page
+    with patch.object(events, "MOST_STREAMS", 0):
+        page.reload()
+        expect(page.locator("#trouble")).to_contain_text("pages are open already")
+    expect(page.locator("#turn")).to_have_text("Set-up")
+    expect(page.locator("#trouble")).to_be_empty()
+
+
+def test_a_read_only_disk_is_shown_plainly_and_play_resumes(skirmish, join):
+    def see(x):
+        skirmish.referee.see(Snapshot(places={"u4": at(x, 5)}))
+
+    see(20)
+    skirmish.act("next-turn")
+    player = join(skirmish, phone=True, refusals=(503,))
+    trouble = player.page.locator("#trouble")
+    with read_only(skirmish.referee.store):
+        player.press("Next turn")
+        expect(player.page.get_by_role("alert")).to_contain_text("read-only")
+        see(23)
+        expect(trouble).to_contain_text("read-only")
+        expect(trouble).to_be_in_viewport(ratio=1)
+    see(23)
+    expect(player.log).to_contain_text("Straggler moves 3.00")
+    expect(trouble).to_be_empty()
+    player.press("Next turn")
+    expect(player.page.locator("#turn")).to_have_text("Turn 2")

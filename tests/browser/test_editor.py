@@ -126,3 +126,22 @@ def test_each_games_forms_give_back_what_they_were_given(bare, join, tmp_path):
             new.page.locator(f"[data-key='{key}']").click()
             new.submit("Save")
         assert new.exported() == path.read_text(encoding="utf-8")
+
+
+def test_a_dialog_edits_its_own_unit_after_another_tab_has_removed_the_one_before(bare, join, tmp_path):
+    new = Newcomer(join(bare, "/setup", refusals=(409,)), tmp_path)
+    spare = (
+        _CLUB[_CLUB.index("[[unit]]") :].replace("Scout", "Spy").replace("Tank", "Truck").replace("33", "34")
+    )
+    new.choose_file(
+        "Import a table file",
+        {"name": "club.toml", "mimeType": "text/plain", "buffer": (_CLUB + spare).encode()},
+    )
+    new.page.locator("[data-key='unit 1']").click()
+    edit = {"type": "remove", "section": "unit", "index": 0}
+    bare.send("POST", "/editor/edits", {"revision": bare.get("/editor")["table"]["revision"], "edit": edit})
+    new.field("Name").fill("Big tank")
+    new.press("Save", new.dialog)
+    expect(new.dialog.get_by_role("alert")).not_to_be_empty()
+    new.submit("Save")
+    assert [piece["name"] for piece in bare.get("/state")["pieces"]] == ["Big tank", "Spy", "Truck"]

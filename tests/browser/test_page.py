@@ -1,5 +1,8 @@
 from playwright.sync_api import expect
 
+from tests.rules.boards import document, unit
+from tests.service.evening import table_text
+
 _SMALL_CONTROLS = """(controls) => controls
     .filter((control) => Math.min(control.offsetWidth, control.offsetHeight) < 44)
     .map((control) => control.outerHTML)"""
@@ -37,6 +40,17 @@ def test_a_name_that_looks_like_markup_stays_text(skirmish, join):
     for part in (player.card, player.log, player.page.locator("#map")):
         expect(part).to_contain_text(name)
     expect(player.page.locator("body script, body img")).to_have_count(0)
+
+
+def test_many_long_badges_give_way_to_the_names_except_on_the_chosen_unit(bare, join):
+    units = [unit(f"Car {x}", "Red", [x, 12], die=6) for x in range(6, 36, 6)]
+    table = document("ortus-novae", [*units, unit("Drone", "Blue", [18, 14], die=4)], [], size=[36, 24])
+    bare.referee.open_upload(table_text(table).encode(), "table.toml")
+    player = join(bare)
+    badges = player.page.locator("#map .badge:visible")
+    expect(badges).to_have_text(["!"] * 6)
+    player.tap("Car 6")
+    expect(badges.filter(has_text="outside its zone")).to_have_count(1)
 
 
 def test_the_welcome_leads_to_a_table_and_the_menu_to_a_new_game(bare, table_file, join):

@@ -141,13 +141,16 @@ def test_the_live_picture_needs_no_corners_and_works_by_keyboard(join, demo):
     assert demo.get("/log")["entries"] == before["log"]
 
 
-def test_taps_outlive_a_dropped_photo_that_the_server_has_lost(join, bare):
+def test_taps_outlive_a_dropped_photo_that_the_server_has_lost_and_a_gap_in_the_wifi(join, bare):
     player = Measurer(join(bare, "/quick", refusals=(404,)))
     player.page.evaluate(_DROP, base64.b64encode(photo.jpeg()).decode())
     expect(player.page.locator("#surface")).to_be_visible()
     player.tap(*map(pixel, photo.CORNERS))
     player.page.route("**/measure", lambda route: route.fulfill(status=404, json={"error": "Gone."}), times=1)
-    with player.page.expect_request("**/quick/photo"):
+    with player.page.expect_response("**/quick/photo"):
         player.press(TABLE)
+    player.page.context.set_offline(True)
     player.tap(pixel(photo.A, BASE_TOP), pixel(photo.B, BASE_TOP))
+    expect(player.result).to_contain_text("isn't answering")
+    player.page.context.set_offline(False)
     assert player.reading()[0] == pytest.approx(photo.GAP + 14 / 25.4, abs=0.3)

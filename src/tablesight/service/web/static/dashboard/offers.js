@@ -22,7 +22,9 @@ export function offerList(desk, offers, options = {}) {
     );
   };
   return [
-    offers.filter((offer) => !offer.group).map((offer) => offerButtons(desk, offer, options)),
+    offers
+      .filter((offer) => !offer.group)
+      .map((offer) => html("div", { class: "offer" }, offerButtons(desk, offer, options))),
     groups.map((group) => button(`${group}…`, () => open(group), { "data-key": `group ${group}` })),
   ];
 }

@@ -5,6 +5,10 @@ import { icon } from "../ui/icons.js";
 import { sideColour } from "../ui/sides.js";
 import { ahead, distance, gapTo, pathRound } from "./geometry.js";
 
+/** Where more than a few pieces have a badge of over this many letters, only a chosen one spells it out. */
+const LONG_BADGE = 14;
+const FEW = 3;
+
 export function centreOf({ place }) {
   return [place.x, place.y];
 }
@@ -33,11 +37,17 @@ function nose(piece) {
   return svg("path", { class: "nose", d: pathRound(corners) });
 }
 
-export function badges({ badges = [], hidden }) {
-  return [...(hidden ? ["hidden"] : []), ...badges].map((word) => html("small", { class: "badge" }, word));
+function isLong(badge) {
+  return badge.length > LONG_BADGE;
 }
 
-function label({ piece, colour, chosen, tone, words, faded, waiting }) {
+/** When `brief`, one "!" stands for the long ones. */
+export function badges({ badges = [], hidden }, brief = false) {
+  const words = new Set([hidden && "hidden", ...badges.map((word) => (brief && isLong(word) ? "!" : word))]);
+  return [...words].filter(Boolean).map((word) => html("small", { class: "badge" }, word));
+}
+
+function label({ piece, colour, chosen, tone, words, faded, waiting }, crowded) {
   const unsure = piece.status === "provisional" || piece.status === "ghost";
   return html(
     "span",
@@ -49,7 +59,7 @@ function label({ piece, colour, chosen, tone, words, faded, waiting }) {
     tone && icon(tone),
     html("span", { class: "called" }, piece.name, unsure && " ?"),
     words && html("b", {}, words),
-    badges(piece),
+    badges(piece, crowded && !chosen),
   );
 }
 
@@ -63,6 +73,7 @@ export function plainLooks(pieces, sides, isChosen) {
 
 /** Each look is `{piece, colour, chosen, faded}`, with a target's `tone` and a few `words` for its label. */
 export function drawPieces(looks) {
+  const crowded = looks.filter(({ piece }) => piece.badges?.some(isLong)).length > FEW;
   return looks.map((look) => {
     const { piece, colour, chosen, tone, faded } = look;
     const unit = piece.kind === "unit";
@@ -86,7 +97,7 @@ export function drawPieces(looks) {
               near: unit ? piece.place.outline : [centreOf(piece)],
               rank,
               subject: piece.id,
-              element: label(look),
+              element: label(look, crowded),
             }
           : null,
     };
