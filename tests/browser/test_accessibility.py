@@ -90,7 +90,7 @@ def test_every_page_is_accessible_with_a_table(bare, join, tmp_path):
 
 
 def test_every_dialog_is_accessible(skirmish, join):
-    """But for those that list pieces and let phones in, which are checked where they are used."""
+    """The editor's dialogs for pieces, and those for phones and photos, are checked where they are used."""
     skirmish.act("new-game")
     skirmish.send("DELETE", "/games/1")
     skirmish.act("next-turn")
@@ -113,6 +113,7 @@ def test_every_dialog_is_accessible(skirmish, join):
     check("Game…")
     check("Other dice")
     player.aim("Archer", "Edge")
+    faults["A verdict"] = faults_of(page)
     check("Type dice")
     check("Dispute", showing="Settle the range")
 
@@ -120,11 +121,15 @@ def test_every_dialog_is_accessible(skirmish, join):
     check("More")
     page.get_by_text("Deleted games").click()
     check("Erase")
+    page.get_by_role("link", name="Replay").click()
+    check("Save")
 
     skirmish.send("POST", "/editor/copy")
     page.goto(f"{skirmish.url}/setup#armies")
     for opener in ("Add a side", "Copy Archer", "Save army"):
         check(opener)
+    page.get_by_role("link", name="Table file").click()
+    check("Add an anchor")
     assert {name: each for name, each in faults.items() if each} == {}
 
 

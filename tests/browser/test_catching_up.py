@@ -77,8 +77,8 @@ def test_a_phone_that_drops_off_the_wifi_catches_up_although_a_request_hangs(ski
     player = join(skirmish, phone=True)
     page = player.page
     player.aim("Archer", "Edge")
-    page.route("**/pieces/u1", lambda route: None, times=1)
     with page.expect_request("**/pieces/u1"):
+        page.route("**/pieces/u1", lambda route: None, times=1)
         skirmish.act("next-turn")
     page.context.set_offline(True)
     skirmish.act("place", piece="u1", to=[10, 12])

@@ -85,6 +85,8 @@ def test_a_phone_in_any_time_zone_is_asked_before_an_older_photo_is_used(table, 
     assert send(9, 5) == 200
     assert table.store.setting("latest photo")["timings"][0][1] == pytest.approx(table.now - 5)
     assert send(6, 60) == 412
+    expect(page.get_by_role("dialog")).to_be_visible()
+    assert faults_of(page) == []
     with page.expect_response("**/photo?*"):
         page.get_by_role("button", name="Use it anyway").click()
     assert table.xy("u1") == pytest.approx((6, 6), abs=0.1)

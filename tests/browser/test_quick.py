@@ -8,6 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tablesight.samples.camera import SimulatedCamera
+from tests.browser.access import faults_of
 from tests.browser.player import Player
 from tests.service.evening import until
 from tests.service.quick import photo
@@ -115,7 +116,7 @@ def test_on_a_phone_rough_taps_are_slid_into_place(join, bare):
     distance, bound = player.reading()
     assert abs(distance - photo.GAP) < bound < min(0.6, rough / 2)
     expect(player.notes).to_be_hidden()
-    assert player.page.evaluate("document.documentElement.scrollWidth") == 390
+    assert faults_of(player.page) == []
 
 
 def test_the_live_picture_needs_no_corners_and_works_by_keyboard(join, demo):

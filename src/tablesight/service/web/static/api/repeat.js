@@ -1,4 +1,4 @@
-/** Calls `job` at once, and `pause` ms after each time that it ends, while the tab is shown. Gives what stops it. */
+/** Calls `job` at once, and `pause` ms after each end, while the tab is shown. Gives what stops it. */
 export function repeat(job, pause) {
   let timer;
   let stopped = false;

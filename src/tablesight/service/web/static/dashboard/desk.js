@@ -80,7 +80,7 @@ export class Desk {
     this.adjust({});
   }
 
-  /** Gives what to call with an action's answer, so that a unit whose go it ended is let go for the next player. */
+  /** Gives what to call with an action's answer, so that a unit whose go it ended is deselected. */
   releaser(piece) {
     if (!this.state.headline?.waiting.includes(piece)) return undefined;
     return ({ version }) => {

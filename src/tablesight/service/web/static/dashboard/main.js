@@ -5,7 +5,7 @@ import { chooseCamera } from "../camera/dialog.js";
 import { Frame } from "../camera/frame.js";
 import { zoomButtons } from "../map/zoom.js";
 import { sendPhoto } from "../phones/photo.js";
-import { byId, html, region } from "../ui/dom.js";
+import { byId, html, onFirstTap, region } from "../ui/dom.js";
 import { watchFiles } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
 import { linkButton } from "../ui/parts.js";
@@ -73,8 +73,8 @@ function showPicture(picture) {
 }
 
 const controls = {
-  undo: (event) => event.detail < 2 && desk.act(desk.state.undo.action),
-  redo: (event) => event.detail < 2 && desk.act(desk.state.redo.action),
+  undo: onFirstTap(() => desk.act(desk.state.undo.action)),
+  redo: onFirstTap(() => desk.act(desk.state.redo.action)),
   tape: () => desk.choose({ tool: desk.choice.tool === "tape" ? null : "tape" }),
   camera: () => chooseCamera(desk.state),
   menu: () => openMenu(desk, map),

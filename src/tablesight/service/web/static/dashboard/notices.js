@@ -17,7 +17,7 @@ export function questions(desk) {
       html("p", {}, text),
       row(offerList(desk, offers, { look: "wide" })),
     );
-  return [template && html("p", { class: "prompt blast" }, template.text), prompts.map(question)];
+  return [template && html("p", { class: "prompt" }, template.text), prompts.map(question)];
 }
 
 export function warnings({ warnings, laptop, camera }) {

@@ -2,7 +2,7 @@
 
 import { sendAction } from "../api/actions.js";
 import { openDialog } from "../ui/dialog.js";
-import { button, html } from "../ui/dom.js";
+import { button, html, onFirstTap } from "../ui/dom.js";
 import { dieInput, form, submitButton } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
 import { row } from "../ui/parts.js";
@@ -56,11 +56,14 @@ export function offerButtons(desk, offer, { look = "", chosen, done, seen = () =
   const rolls = offer.dice?.length > 0;
   const key = JSON.stringify([offer.action, offer.label]);
   return [
-    // The second half of a double tap may land on a button that has only just appeared.
-    button([rolls && icon("die"), offer.label], (event) => event.detail < 2 && take(false), {
-      class: look,
-      "data-key": key,
-    }),
+    button(
+      [rolls && icon("die"), offer.label],
+      onFirstTap(() => take(false)),
+      {
+        class: look,
+        "data-key": key,
+      },
+    ),
     rolls &&
       button([icon("keys"), html("span", {}, "Type dice")], () => take(true), {
         class: "typed",

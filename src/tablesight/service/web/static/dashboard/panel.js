@@ -47,37 +47,16 @@ export function makePanel(desk, panel) {
   };
 }
 
-// A card is rebuilt when its facts change. Places are left out, since a live camera changes them all the time.
+// A card is rebuilt when its facts change. Places are left out, since a live camera never lets them rest.
 
 function rosterFacts({ state }) {
-  const pieces = state.pieces.map((each) => [
-    each.id,
-    each.name,
-    each.side,
-    each.status,
-    each.badges,
-    each.hidden,
-  ]);
+  const pieces = state.pieces.map((piece) => ({ ...piece, place: null, move: null, note: null }));
   return [pieces, state.status, state.turn, !state.camera, state.headline];
 }
 
 function choiceFacts({ choice, selected, answers, picking, units }) {
-  const { name, status, note, move, badges, hidden } = selected ?? {};
-  const details = { ...answers.details, version: 0 };
-  return [
-    choice,
-    name,
-    status,
-    note,
-    move,
-    badges,
-    hidden,
-    details,
-    answers.gap,
-    answers.refusal,
-    picking,
-    units,
-  ];
+  const details = { ...answers.details, version: null };
+  return [choice, { ...selected, place: null }, details, answers.gap, answers.refusal, picking, units];
 }
 
 function cardFor({ picking, target, selected, choice }) {

@@ -11,7 +11,7 @@ import { evidence, ruling, saveLink } from "./evidence.js";
 import { pickers } from "./pickers.js";
 import { settling } from "./settling.js";
 
-/** `a` and `b` are each a piece's id or a spot "X,Y", and `before` is a log entry's number. All are optional. */
+/** `a` and `b` are each a piece's id or a spot "X,Y", and `before` a log entry's number. Each is optional. */
 export async function openDispute(asked = {}) {
   try {
     const [state, { entries }] = await Promise.all([get("/state"), get("/log", { limit: 1000 })]);

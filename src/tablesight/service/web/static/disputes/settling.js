@@ -1,6 +1,6 @@
 // The three ways to settle a verdict: a roll-off, a tape reading or agreement.
 
-import { button, html } from "../ui/dom.js";
+import { button, html, onFirstTap } from "../ui/dom.js";
 import { dieInput, form, submitButton } from "../ui/forms.js";
 import { icon } from "../ui/icons.js";
 import { folded, row } from "../ui/parts.js";
@@ -24,8 +24,7 @@ function ways({ dice }, finding, units, settle) {
   const labelOf = (wanted) => finding.calls.find(({ call }) => call === wanted).label;
   const stakes = dice.map(({ label }, index) => `${label} wins: ${labelOf(finding.rivals[index])}.`);
   const agree = ({ call, label }) => button(`Agree: ${label}`, () => settle("agreement", { call }));
-  // The second half of a double tap would settle whatever has taken this button's place.
-  const rollOff = (event) => event.detail < 2 && settle("roll-off");
+  const rollOff = onFirstTap(() => settle("roll-off"));
   return html(
     "section",
     { class: "stack dispute-ways", "aria-label": title },

@@ -1,4 +1,4 @@
-// Labels and handles: they follow the table, but stay upright and readable. Boxes are [left, top, width, height].
+// Labels and handles: they follow the table, but stay upright. Boxes are [left, top, width, height].
 
 const GAP = 4;
 
@@ -69,7 +69,7 @@ export class Pins {
     return near.length > 1 ? round : [box(0, 0), ...round, box(0, 2 * down), box(0, -2 * down)];
   }
 
-  /** The share of a box that is off the screen or over something else, in whole hundredths so that ties hold. */
+  /** The share of a box that is off the screen or over something else, in hundredths so that ties hold. */
   #lost(box, taken) {
     const area = box[2] * box[3] || 1;
     const outside = area - overlap(box, [0, 0, ...this.#viewport.screen]);

@@ -2,7 +2,7 @@
 
 import { send } from "../api/client.js";
 
-const RETRY_MS = 2000;
+const RETRY_MS = 1000;
 
 export class Asker {
   /** The latest `{question, answer}`, or null. */

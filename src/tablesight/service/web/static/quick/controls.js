@@ -7,7 +7,7 @@ import { withUnit } from "../ui/typed.js";
 const refreshers = new WeakMap();
 
 /** `refresh(element)` runs after every change. */
-export function kept(element, refresh) {
+function kept(element, refresh) {
   refreshers.set(element, refresh);
   element.dataset.kept = "";
   return element;

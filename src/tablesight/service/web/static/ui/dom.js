@@ -32,6 +32,11 @@ export function button(label, onclick, attributes = {}) {
   return html("button", { type: "button", onclick, ...attributes }, label);
 }
 
+/** Ignores the second half of a double tap, which may land on whatever has just taken the button's place. */
+export function onFirstTap(act) {
+  return (event) => event.detail < 2 && act();
+}
+
 /** Sets an element's text only if it has changed, or a screen reader would say it over and over. */
 export function say(element, text) {
   if (element.textContent !== text) element.textContent = text;

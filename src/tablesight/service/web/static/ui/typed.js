@@ -1,4 +1,4 @@
-// What people type. Only the server reads a length, so that the page and the table file follow one set of rules.
+// What people type. Only the server reads a length, so that pages and table files follow the same rules.
 
 const HAS_NO_UNIT = /^[\p{N}\p{Pd}\s.,/\u2044+\u2212]+(e[+-]?\d+\.?)?$/iu;
 const DECIMAL = /^[-+]?(\d+[.,]?\d*|[.,]\d+)$/;
@@ -10,7 +10,7 @@ export function withUnit(text, unit) {
   return HAS_NO_UNIT.test(typed.normalize("NFKC")) ? `${typed} ${unit}` : typed;
 }
 
-/** A number with a decimal point or comma. Anything else stays text, and the server says what is wrong with it. */
+/** A number with a decimal point or comma. Anything else stays text, for the server to judge. */
 export function typedNumber(text) {
   const typed = text.trim().replace(/^[\p{Pd}\u2212]/u, "-");
   return DECIMAL.test(typed) && !MAY_BE_THOUSANDS.test(typed) ? Number(typed.replace(",", ".")) : typed;
