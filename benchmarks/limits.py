@@ -29,7 +29,8 @@ from tablesight.service.web.pictures import LARGEST_SIDE
 from tests.hardening.child import ChildServer
 from tests.rules.boards import document, unit
 from tests.service.archive.bundles import packed, unpacked
-from tests.service.evening import table_text, until
+from tests.service.evening import table_text
+from tests.waiting import until
 
 CAP = 1000 * MEGABYTE
 PHOTO_ROUTES = ("/photo", "/quick/photo", "/lens/photo")

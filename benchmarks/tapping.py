@@ -17,7 +17,8 @@ from tablesight.samples.scatter import scatter
 from tablesight.tabletop.pieces import Standing
 from tablesight.tabletop.places import Doubt, Place
 from tests.rules.boards import document
-from tests.service.evening import Evening, until
+from tests.service.evening import Evening
+from tests.waiting import until
 
 KEYS = {"measure": {"range": 24, "move": 6}, "ortus-novae": {"die": 10}}
 

@@ -10,9 +10,9 @@ from playwright.sync_api import expect
 from tablesight.samples.camera import SimulatedCamera
 from tests.browser.access import faults_of
 from tests.browser.player import Player
-from tests.service.evening import until
 from tests.service.quick import photo
 from tests.service.quick.photo import BASE_TOP, pixel
+from tests.waiting import until
 
 TABLE = "48 \N{MULTIPLICATION SIGN} 36 in"
 _ON_SCREEN = """([x, y]) => {

@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tablesight.tabletop.lengths import parse_length
 from tests.browser.newcomer import Newcomer
+from tests.waiting import until
 
 _EACH = """async ([name, texts, unit]) => {
     const typed = await import("/static/ui/typed.js");
@@ -67,3 +68,17 @@ def test_a_decimal_comma_in_a_games_own_question_is_not_dropped(skirmish, join):
         player.page.keyboard.type("2,0\n")
     assert sent.value.post_data_json["action"]["points"] == 2
     expect(player.log).to_contain_text("Red scores 2 points")
+
+
+def test_a_games_own_question_takes_any_length_and_asks_again_about_a_bad_one(skirmish, join):
+    player = join(skirmish, refusals=(400,))
+    player.tap("Archer")
+    player.press("Notes and rings")
+    player.press("Add a range ring")
+    reach = player.dialog.get_by_label("From its edge (in)")
+    reach.fill("far")
+    reach.press("Enter")
+    expect(player.dialog).to_contain_text("not a length")
+    reach.fill("1 1/2")
+    reach.press("Enter")
+    until(lambda: "1.5 in" in [each["label"] for each in skirmish.get("/state")["overlays"]])

@@ -232,8 +232,8 @@ def api_run(folder, seed):
 
 def answer_to(ask, rng, pieces):
     values = [choice["value"] for choice in ask["choices"]] or pieces
-    if ask["kind"] in ("number", "text"):
-        return ask["default"] or {"number": 2, "text": "d6"}[ask["kind"]]
+    if ask["kind"] in ("number", "length", "text"):
+        return ask["default"] or {"number": 2, "length": "3 cm", "text": "d6"}[ask["kind"]]
     one = [rng.uniform(0, 30), rng.uniform(0, 22)] if "point" in ask["kind"] else rng.choice(values)
     return [one] if ask["kind"].endswith("s") else one
 

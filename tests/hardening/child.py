@@ -10,7 +10,7 @@ from http.client import HTTPConnection
 from tablesight.service import web
 from tablesight.service.cli import tablesight
 from tests.browser.server import Server
-from tests.service.evening import until
+from tests.waiting import until
 
 _WEB_MODULES = [module.name for module in pkgutil.iter_modules(web.__path__, f"{web.__name__}.")]
 

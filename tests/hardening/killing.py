@@ -12,7 +12,8 @@ from urllib.error import HTTPError
 from tests.hardening.child import ChildServer
 from tests.rules.boards import document, unit
 from tests.service.archive.bundles import unpacked
-from tests.service.evening import table_text, until
+from tests.service.evening import table_text
+from tests.waiting import until
 
 _PHONES = ("u1", "u2", "u3")
 

@@ -15,8 +15,9 @@ from tablesight.tabletop.pieces import Standing
 from tablesight.tabletop.places import Place
 from tablesight.vision.sources import open_source
 from tests.rules.boards import document, unit
-from tests.service.evening import table_text, until
+from tests.service.evening import table_text
 from tests.vision.sources.fakes import FakeMachine, Webcam
+from tests.waiting import until
 
 
 @pytest.fixture

@@ -175,14 +175,9 @@ class Playing:
         values = [value for value, _ in ask.choices] or list(self.board.standings)
         near = pick(self.board.units).place.xy if self.board.units else (1, 1)
         spot = [at + self.random.uniform(-3, 3) for at in near]
-        if ask.kind in ("number", "text"):
-            return (
-                ask.default
-                if ask.default is not None
-                else 1
-                if ask.kind == "number"
-                else f"Name {self.board.version}"
-            )
+        typed = {"number": 1, "length": 6, "text": f"Name {self.board.version}"}
+        if ask.kind in typed:
+            return typed[ask.kind] if ask.default is None else ask.default
         one = spot if ask.kind.startswith("point") else pick(values)
         return [one] if ask.kind.endswith("s") else one
 

@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import time
 from dataclasses import replace
 
 from tablesight.service.live.referee import Referee
@@ -26,14 +25,6 @@ def toml(value):
 
 def table_text(document):
     return "\n".join(f"{key} = {toml(value)}" for key, value in document.items())
-
-
-def until(condition, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "It never came about."
-        time.sleep(0.02)
-    return result
 
 
 class Evening:

@@ -68,11 +68,6 @@ def test_refused_by_name(typed, why):
         parse_length(typed)
 
 
-@pytest.mark.parametrize(("typed", "inches"), [("2,54", 1), ("254.", 100), ("2 in", 2), ("1'6", 18), (2, 2)])
-def test_text_with_no_unit_can_be_in_centimetres(typed, inches):
-    assert parse_length(typed, bare="cm") == pytest.approx(inches)
-
-
 def test_the_types_differ_in_sign():
     assert TypeAdapter(Length).validate_python("-2,54 cm") == pytest.approx(-1)
     assert TypeAdapter(Span).validate_json('"0 mm"') == 0

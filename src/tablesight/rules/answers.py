@@ -36,7 +36,7 @@ class Ask:
 
     key: str
     label: str
-    kind: Literal["number", "text", "choice", "choices", "piece", "pieces", "point", "points"]
+    kind: Literal["number", "length", "text", "choice", "choices", "piece", "pieces", "point", "points"]
     choices: Sequence[tuple[Any, str]] = ()
     """Values and their labels. For pieces, the ids that may be tapped; with none, any."""
     default: Any = None

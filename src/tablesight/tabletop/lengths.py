@@ -28,22 +28,19 @@ _FRACTION = re.compile(r"(?:(\d+)[ -])?(\d+) ?/ ?(\d+)")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?P<mark>[., ])\d{3}(?:(?P=mark)\d{3})*(?:(?!(?P=mark))[.,]\d+)?")
 
 
-def parse_length(value: object, bare: str = "in") -> float:
-    """A number of inches, or text such as "20 mm", "2,5 cm", "1 1/2 in" or "4 ft 6 in".
-
-    `bare` is the unit of text that names none.
-    """
+def parse_length(value: object) -> float:
+    """A number of inches, or text such as "20 mm", "2,5 cm", "1 1/2 in" or "4 ft 6 in"."""
     try:
-        return _inches(value, bare)
+        return _inches(value)
     except ValueError as error:
         raise BadInputError(str(error)) from None
 
 
-def _inches(value: object, bare: str = "in") -> float:
+def _inches(value: object) -> float:
     if isinstance(value, bool):
         raise _not_a_length(str(value).lower())
     if isinstance(value, str):
-        value = _typed(value, bare)
+        value = _typed(value)
     if not isinstance(value, int | float):
         raise _not_a_length(reprlib.repr(value))
     if isinstance(value, float) and not math.isfinite(value):
@@ -59,7 +56,7 @@ def _not_a_length(shown: str) -> ValueError:
     )
 
 
-def _typed(typed: str, bare: str) -> float:
+def _typed(typed: str) -> float:
     if len(typed) > 60:
         raise _not_a_length(reprlib.repr(typed))
     text = plain(typed).replace("''", '"')
@@ -73,7 +70,7 @@ def _typed(typed: str, bare: str) -> float:
     amount = _AMOUNT.fullmatch(text)
     if amount is None:
         raise _not_a_length(repr(typed))
-    unit = amount["unit"] or ("in" if both else bare)
+    unit = amount["unit"] or "in"
     if unit not in _INCHES_IN:
         raise ValueError(f"{typed!r} has the unknown unit {unit!r}. Use in, ft, mm, cm or m.")
     number = _number(amount["number"], unit)

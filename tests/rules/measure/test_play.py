@@ -121,8 +121,8 @@ def test_a_long_note_with_no_spaces_still_shows_its_beginning():
     assert badges(playing, "u1") == ["Deckungsfeuerbe…"]
 
 
-@pytest.mark.parametrize("typed", ["25,4", "25.4\u200b", "10 in"])
-def test_a_ring_is_typed_in_the_tables_unit_and_follows_its_piece(typed):
+@pytest.mark.parametrize("typed", ["25,4 cm", 10])
+def test_a_ring_is_worded_in_the_tables_unit_and_follows_its_piece(typed):
     playing = duel(table={"units": "cm"})
     playing.act(playing.offer("Add a range ring", "u1"), reach=typed)
     playing.move("u1", 12, 10)
@@ -224,7 +224,6 @@ def test_without_premeasuring_rings_and_squad_questions_wait_for_a_declared_targ
         ({"type": "score", "side": "Green"}, "Choose from: Red, Blue"),
         ({"type": "note", "text": "  "}, "empty"),
         ({"type": "objective", "at": [99, 1]}, "off the table"),
-        ({"type": "ring", "piece": "u1", "reach": "far"}, "not a length"),
         ({"type": "take-dice", "formula": "lots"}, "not a roll"),
     ],
 )

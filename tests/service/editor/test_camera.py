@@ -13,8 +13,8 @@ from tablesight.samples.scene import Scene
 from tablesight.vision.pictures import Picture
 from tablesight.vision.sources import drawn_source, picture_source
 from tests.service.editor.editor import TROOPER
-from tests.service.evening import until
 from tests.vision.tables import PICTURE, SIZE, table_of, trooper
+from tests.waiting import until
 
 CAMERA = SimulatedCamera.looking_at(SIZE, picture_size=PICTURE, tilt=20)
 CORNERS = [(0, 0, 0), (SIZE[0], 0, 0), (0, SIZE[1], 0), (*SIZE, 0)]

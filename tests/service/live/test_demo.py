@@ -5,7 +5,7 @@ import math
 import pytest
 
 from tests.service import ambush
-from tests.service.evening import until
+from tests.waiting import until
 
 
 def settled(table):

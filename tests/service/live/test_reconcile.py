@@ -371,10 +371,10 @@ def test_a_move_that_cannot_be_saved_is_said_so_and_logged_once_the_disk_is_cure
     with monkeypatch.context() as patch:
         patch.setattr(table.store, "append", full)
         table.see(u1=at(14, 10))
-        assert (table.state["warnings"], table.log) == (["The disk is full."], [])
+        assert (table.state["trouble"], table.log) == ("The disk is full.", [])
         assert table.send({"type": "next-turn"}).status_code == 503
     table.see()
-    assert (table.state["warnings"], table.log, table.state["turn"]) == ([], ["A moves 4.00 in of 6."], 1)
+    assert (table.state["trouble"], table.log, table.state["turn"]) == (None, ["A moves 4.00 in of 6."], 1)
 
 
 def test_a_waypoint_stays_when_the_move_is_adjusted(game):

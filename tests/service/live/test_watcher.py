@@ -10,7 +10,8 @@ from tablesight.vision.snapshot import Snapshot
 from tablesight.vision.sources import Source
 from tablesight.vision.sources.source import Slot
 from tests.rules.boards import document, unit
-from tests.service.evening import at, until
+from tests.service.evening import at
+from tests.waiting import until
 
 TABLE = document("measure", [unit("A", "Red", tag=10)])
 

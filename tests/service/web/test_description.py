@@ -11,8 +11,8 @@ from openapi_spec_validator import validate
 from tablesight.rules.catalogue import rule_set, rule_set_names
 from tablesight.service.live.requests import request_kinds
 from tests.browser.server import Server
-from tests.service.evening import until
 from tests.service.saved_games import duel
+from tests.waiting import until
 
 MANUAL = Path(__file__).parents[3] / "docs"
 

@@ -9,7 +9,7 @@ from tablesight.calibration.lens_files import read_lens_file
 from tablesight.service.web.access import Lan
 from tablesight.vision.snapshot import Snapshot
 from tests.calibration.boards import FOCAL, TOUR, HeldBoard, picture
-from tests.service.evening import until
+from tests.waiting import until
 
 TABLE = {"table": {"size": [48, 36]}}
 

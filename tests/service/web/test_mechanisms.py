@@ -10,7 +10,8 @@ from tablesight.samples.demo import demo_table_paths
 from tests.calibration.test_lens_files import LENS
 from tests.rules.boards import document, unit
 from tests.service import ambush
-from tests.service.evening import at, table_text, until
+from tests.service.evening import at, table_text
+from tests.waiting import until
 
 UNITS = [unit("A", "Red", tag=10, move=6, range=12), unit("B", "Blue", tag=11), unit("Abe", "Blue", [40, 30])]
 

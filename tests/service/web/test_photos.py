@@ -16,8 +16,8 @@ from tablesight.service.tablefile import table_from_document
 from tablesight.tabletop.pieces import Standing
 from tablesight.tabletop.places import Place
 from tests.rules.boards import unit
-from tests.service.evening import until
 from tests.service.web.walking import LAN, phone
+from tests.waiting import until
 
 TAG = {"height": 1.5, "tag_height": 1.5, "diameter": 1.4, "tag_size": "30 mm"}
 # The height is of a tripod that isn't in use, and would put raised tags in the wrong place.

@@ -9,9 +9,9 @@ from tablesight.service.quick.album import MOST_STILLS
 from tablesight.service.web.access import Lan
 from tablesight.vision.pictures import Picture
 from tablesight.vision.sources import picture_source
-from tests.service.evening import until
 from tests.service.quick import photo
 from tests.service.quick.photo import BASE_TOP, tap
+from tests.waiting import until
 
 RECTANGLE = {"length": "4 ft", "width": 36, "corners": [tap(corner) for corner in photo.CORNERS]}
 A = {"at": tap(photo.A, BASE_TOP), "length": "32 mm"}

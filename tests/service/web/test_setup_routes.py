@@ -12,7 +12,8 @@ from tablesight.service.web import setup_routes
 from tablesight.vision import sources
 from tablesight.vision.sources.source import Slot, Source
 from tests.rules.boards import document, unit
-from tests.service.evening import table_text, until
+from tests.service.evening import table_text
+from tests.waiting import until
 
 TABLE = document("measure", [unit("A", "Red", [10, 10])])
 BLANK = np.full((300, 400, 3), 128, np.uint8)

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from tablesight.vision.sources.machine import CameraInfo, Machine
+from tests.waiting import until
 
 MJPG = cv2.VideoWriter.fourcc(*"MJPG")
 WIDTH, HEIGHT, FOURCC = cv2.CAP_PROP_FRAME_WIDTH, cv2.CAP_PROP_FRAME_HEIGHT, cv2.CAP_PROP_FOURCC
@@ -16,14 +17,6 @@ DEFAULT = (640, 480)
 SHRINK = 20  # frames keep the order of their sizes, and cost nothing to make
 
 needs_ffmpeg = pytest.mark.skipif(not Machine().has_ffmpeg(), reason="this OpenCV has no FFmpeg")
-
-
-def until(condition):
-    deadline = time.monotonic() + 20
-    while not (result := condition()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.002)
-    return result
 
 
 def until_problem(source, words):

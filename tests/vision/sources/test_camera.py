@@ -5,7 +5,8 @@ import pytest
 from tablesight.errors import BadInputError
 from tablesight.vision.sources import CameraInfo, list_cameras, open_source, preview
 from tablesight.vision.sources.problems import Problem
-from tests.vision.sources.fakes import DEFAULT, SHRINK, FakeMachine, Webcam, live_frame, until, until_problem
+from tests.vision.sources.fakes import DEFAULT, SHRINK, FakeMachine, Webcam, live_frame, until_problem
+from tests.waiting import until
 
 everywhere = pytest.mark.parametrize("platform", ["linux", "win32", "darwin"])
 

@@ -9,7 +9,8 @@ import pytest
 from tablesight.errors import BadInputError
 from tablesight.vision.pictures import Picture
 from tablesight.vision.sources import drawn_source, open_source, picture_source, read_recording
-from tests.vision.sources.fakes import FakeMachine, FastMachine, needs_ffmpeg, until, until_problem
+from tests.vision.sources.fakes import FakeMachine, FastMachine, needs_ffmpeg, until_problem
+from tests.waiting import until
 
 PIXELS = np.full((48, 64, 3), 90, np.uint8)
 

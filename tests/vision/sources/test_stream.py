@@ -4,8 +4,9 @@ from tablesight.errors import BadInputError
 from tablesight.vision.sources import open_source
 from tablesight.vision.sources.address import parse_address
 from tablesight.vision.sources.machine import Machine
-from tests.vision.sources.fakes import live_frame, needs_ffmpeg, until, until_problem
+from tests.vision.sources.fakes import live_frame, needs_ffmpeg, until_problem
 from tests.vision.sources.phone import Phone
+from tests.waiting import until
 
 
 class Impatient(Machine):

@@ -2,7 +2,7 @@
 
 import shapely
 
-from tablesight.errors import BadInputError, RefusedError
+from tablesight.errors import RefusedError
 from tablesight.rules.action import Action
 from tablesight.rules.answers import Area, Ask, Offer, Overlay
 from tablesight.rules.board import Board
@@ -12,8 +12,8 @@ from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.words import figure
 from tablesight.tabletop.distance import ring
-from tablesight.tabletop.lengths import parse_length
-from tablesight.tabletop.pieces import SAME, Piece
+from tablesight.tabletop.lengths import Size
+from tablesight.tabletop.pieces import Piece
 
 _MOST = 6
 
@@ -23,12 +23,12 @@ def _rings(piece: str) -> str:
 
 
 class Ring(Action):
-    """Text with no unit is in the table's own. With no `reach`, the piece's rings are taken off."""
+    """With no `reach`, the piece's rings are taken off."""
 
     type = "ring"
 
     piece: str
-    reach: float | str | None = None
+    reach: Size | None = None
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         name = _rings(board.standing(self.piece).piece.id)
@@ -36,16 +36,13 @@ class Ring(Action):
             return Outcome("ring", {name: None})
         if is_blind(board):
             raise RefusedError(UNDECLARED)
-        reach = parse_length(self.reach, bare=board.table.units)
-        if reach < SAME:
-            raise BadInputError("A ring needs some reach. Type a length above 0.")
-        return Outcome("ring", {name: list(dict.fromkeys([*board.facts.get(name, ()), reach]))[-_MOST:]})
+        return Outcome("ring", {name: list(dict.fromkeys([*board.facts.get(name, ()), self.reach]))[-_MOST:]})
 
 
 def ring_offers(board: Board, piece: Piece, group: str) -> list[Offer]:
     if is_blind(board):
         return []
-    ask = Ask("reach", f"From its edge ({board.table.units})", "text")
+    ask = Ask("reach", "From its edge", "length")
     offers = [Ring.asking("Add a range ring", ask, group=group, piece=piece.id)]
     if _rings(piece.id) in board.facts:
         offers.append(Ring(piece=piece.id).offer("Take its rings off", group=group))

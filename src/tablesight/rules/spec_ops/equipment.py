@@ -16,7 +16,7 @@ from tablesight.rules.spec_ops.careers import Career, member, members
 from tablesight.rules.spec_ops.keys import Gear, GearKeys, Name, Number, WeaponClass, WeaponKeys, slug
 from tablesight.rules.spec_ops.operatives import Operative, price
 from tablesight.rules.spec_ops.teams import weapon_problems
-from tablesight.rules.words import shown
+from tablesight.tabletop.lengths import Size
 from tablesight.tabletop.pieces import Piece
 
 Item = WeaponKeys | GearKeys
@@ -91,14 +91,13 @@ class BuyWeapon(_Buy):
 
     name: Name
     kind: WeaponClass
-    band: float = Field(ge=0.1, le=999)
-    """In the table's own unit, as players type it."""
+    band: Size
     damage: Number
     points: Number
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:
         keys = {"name": self.name, "class": self.kind, "damage": self.damage, "points": self.points}
-        return self._bought(board, WeaponKeys.model_validate(keys | {"range": self.band / shown(1.0)}))
+        return self._bought(board, WeaponKeys.model_validate(keys | {"range": self.band}))
 
 
 class Trade(OnCareer):
@@ -142,7 +141,7 @@ def equipment_offers(board: Board, one: Operative, group: str) -> list[Offer]:
         named, points = Ask("name", "Name", "text"), Ask("points", f"Price, of its {pool} points", "number")
         weapon = [
             Ask("kind", "Class", "choice", [(kind, kind) for kind in get_args(WeaponClass)]),
-            Ask("band", f"Range band ({board.table.units})", "number"),
+            Ask("band", "Range band", "length"),
             Ask("damage", "Damage", "number"),
         ]
         note = Ask("note", "What it does", "text", optional=True)

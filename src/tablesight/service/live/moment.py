@@ -25,8 +25,10 @@ class Play:
     undoable: int | None
     redoable: int | None
     cue: Cue | None
-    troubles: tuple[str, ...]
-    """Such as why what the camera sees can't be saved."""
+    notice: str | None
+    """Such as why this is a new game."""
+    trouble: str | None
+    """Why what the camera sees isn't being logged."""
     for_players: "Play | None" = None
     """The same, as players may see it. None if this is theirs."""
 

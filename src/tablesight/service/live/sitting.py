@@ -194,7 +194,8 @@ class Sitting:
             undoable=self._reversed(record.undoing(), by_player=by_player),
             redoable=self._reversed(record.redoing(), by_player=by_player),
             cue=None if cue and cue.piece in secrets.ids else cue,
-            troubles=tuple(filter(None, (self._notice, self.trouble))),
+            notice=self._notice,
+            trouble=self.trouble,
         )
 
     def _scene(self, snapshot: Snapshot, stale: bool) -> Scene:

@@ -24,7 +24,7 @@ from tablesight.service.web.pictures import extent
 from tablesight.tabletop.pieces import Piece, Standing
 
 _NO_TABLE: Json = {
-    **dict.fromkeys(("table", "turn_offer", "undo", "redo", "headline", "cue", "template")),
+    **dict.fromkeys(("table", "turn_offer", "undo", "redo", "headline", "cue", "template", "trouble")),
     **dict.fromkeys(("version", "turn"), 0),
     **dict.fromkeys(("pieces", "overlays", "prompts", "offers", "sheets", "status", "warnings", "log"), ()),
 }
@@ -95,7 +95,8 @@ def _game(play: Play) -> Json:
             "touches": [piece.id for piece in template.touches],
             "close": [piece.id for piece in template.close],
         },
-        "warnings": [*play.troubles, *advice.warnings(scene)],
+        "trouble": play.trouble,
+        "warnings": list(filter(None, (play.notice, *advice.warnings(scene)))),
         "log": [entry(each) for each in play.log],
     }
 

@@ -5,9 +5,10 @@ import { button, html } from "../ui/dom.js";
 import { form, submitButton } from "../ui/forms.js";
 import { fault } from "../ui/parts.js";
 import { complain } from "../ui/toast.js";
-import { typedNumber } from "../ui/typed.js";
+import { typedNumber, withUnit } from "../ui/typed.js";
 
 const ON_THE_MAP = ["piece", "pieces", "point", "points"];
+const TYPED = ["number", "length", "text"];
 
 /** Gives the answers by key, or null if the player thinks better of it. */
 export async function collect(desk, { label, asks = [] }) {
@@ -17,7 +18,7 @@ export async function collect(desk, { label, asks = [] }) {
     const written = waiting.findIndex((ask) => ON_THE_MAP.includes(ask.kind));
     const part = await (written === 0
       ? desk.pick(label, waiting.shift())
-      : fillIn(label, waiting.splice(0, written < 0 ? waiting.length : written)));
+      : fillIn(desk, label, waiting.splice(0, written < 0 ? waiting.length : written)));
     if (!part) return null;
     Object.assign(answers, part);
   }
@@ -25,18 +26,18 @@ export async function collect(desk, { label, asks = [] }) {
 }
 
 /** After a refusal, gives back what was typed, with the reason. Null if there is nothing to put right. */
-export async function amend({ label, asks = [] }, answers, error) {
+export async function amend(desk, { label, asks = [] }, answers, error) {
   const written = asks.filter((ask) => !ON_THE_MAP.includes(ask.kind));
-  if (!written.some((ask) => ask.kind === "text" || ask.kind === "number")) {
+  if (!written.some((ask) => TYPED.includes(ask.kind))) {
     complain(error);
     return null;
   }
   const again = written.map((ask) => ({ ...ask, default: answers[ask.key] }));
-  const amended = await fillIn(label, again, error.message);
+  const amended = await fillIn(desk, label, again, error.message);
   return amended && { ...answers, ...amended };
 }
 
-function fillIn(title, asks, refusal) {
+function fillIn(desk, title, asks, refusal) {
   return new Promise((resolve) => {
     const finish = (answers) => {
       resolve(answers);
@@ -47,7 +48,7 @@ function fillIn(title, asks, refusal) {
     const dialog = openDialog(
       title,
       refusal && html("div", { role: "alert" }, fault(refusal)),
-      oneTap ? choiceButtons(first, finish) : askForm(title, asks, finish),
+      oneTap ? choiceButtons(first, finish) : askForm(title, asks, desk.state.table.units, finish),
     );
     dialog.addEventListener("close", () => resolve(null));
     if (!oneTap) dialog.querySelector("input, select, textarea")?.focus();
@@ -59,8 +60,8 @@ function choiceButtons({ key, label, choices }, finish) {
   return [html("p", {}, label), html("div", { class: "menu" }, buttons)];
 }
 
-function askForm(title, asks, finish) {
-  const fields = asks.map((ask) => ({ key: ask.key, ...FIELDS[ask.kind](ask) }));
+function askForm(title, asks, unit, finish) {
+  const fields = asks.map((ask) => ({ key: ask.key, ...FIELDS[ask.kind](ask, unit) }));
   return form(
     () => finish(Object.fromEntries(fields.map(({ key, read }) => [key, read()]))),
     { class: "stack asks" },
@@ -73,13 +74,16 @@ function labelled({ label }, control, read) {
   return { element: html("label", {}, html("span", {}, label), control), read };
 }
 
+function figure(ask, read) {
+  // Not type="number": in an English browser that drops the comma of "2,5", and gives 25.
+  const input = html("input", { value: ask.default, required: !ask.optional, autocomplete: "off" });
+  return labelled(ask, input, () => (input.value.trim() ? read(input.value) : undefined));
+}
+
 /** Each gives an element, and a `read` that is undefined for an optional ask left empty. */
 const FIELDS = {
-  // Not type="number": in an English browser that drops the comma of "2,5", and gives 25.
-  number(ask) {
-    const input = html("input", { value: ask.default, required: !ask.optional, autocomplete: "off" });
-    return labelled(ask, input, () => (input.value.trim() ? typedNumber(input.value) : undefined));
-  },
+  number: (ask) => figure(ask, typedNumber),
+  length: (ask, unit) => figure({ ...ask, label: `${ask.label} (${unit})` }, (text) => withUnit(text, unit)),
   text(ask) {
     const long = ask.default?.includes("\n");
     const input = html(long ? "textarea" : "input", { required: !ask.optional, rows: long && 16 });

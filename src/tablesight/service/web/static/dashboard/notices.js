@@ -5,9 +5,6 @@ import { icon } from "../ui/icons.js";
 import { linkButton, row } from "../ui/parts.js";
 import { offerList } from "./offers.js";
 
-/** How a warning says that the camera's moves aren't being logged, as when the disk is full. */
-const UNSAVED = "can't be saved";
-
 export function questions(desk) {
   const { prompts, template } = desk.state;
   const question = ({ text, offers }) =>
@@ -31,7 +28,7 @@ export function warnings({ warnings, laptop, camera }) {
 export function trouble({ outage, state }) {
   return (
     outage ??
-    state?.warnings.find((sentence) => sentence.includes(UNSAVED)) ??
+    state?.trouble ??
     state?.camera?.problem ??
     (state?.camera?.stale ? "The picture is old, so every place is provisional." : null)
   );

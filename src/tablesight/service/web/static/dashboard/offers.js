@@ -35,7 +35,7 @@ export function offerList(desk, offers, options = {}) {
  */
 export function offerButtons(desk, offer, { look = "", chosen, done, seen = () => desk.state.version } = {}) {
   const take = async (typed) => {
-    const version = seen();
+    let version = seen();
     chosen?.();
     let answers = await collect(desk, offer);
     if (!answers) return;
@@ -45,7 +45,9 @@ export function offerButtons(desk, offer, { look = "", chosen, done, seen = () =
           const answer = await sendAction({ ...offer.action, ...answers }, version, dice);
           return done?.(answer);
         } catch (error) {
-          answers = await amend(offer, answers, error);
+          // They are now told what happened first, so sending it again is meant for the game as it is.
+          if (error.status === 409) version = desk.state.version;
+          answers = await amend(desk, offer, answers, error);
         }
       }
     };
