@@ -48,7 +48,8 @@ def headline(player):
 
 def move(player, name, to, says):
     player.drag(player.place_of(name), to)
-    expect(player.log).to_contain_text(says)
+    # The newest entry, since an older move can read the same.
+    expect(player.log.get_by_role("listitem").first).to_contain_text(says)
     player.page.keyboard.press("Escape")
 
 

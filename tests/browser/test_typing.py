@@ -73,7 +73,7 @@ def test_a_decimal_comma_in_a_games_own_question_is_not_dropped(skirmish, join):
 def test_a_games_own_question_takes_any_length_and_asks_again_about_a_bad_one(skirmish, join):
     player = join(skirmish, refusals=(400,))
     player.tap("Archer")
-    player.press("Notes and rings")
+    player.press("Notes and rings…")
     player.press("Add a range ring")
     reach = player.dialog.get_by_label("From its edge (in)")
     reach.fill("far")
