@@ -102,6 +102,8 @@ def events(table: Evening, times: int) -> Figures:
     yield "Undo", cost(table.undo)
     yield "A page of the log", cost(ask, table, "/log")
     yield "Open its replay", cost(ask, table, "/games/open")
+    steps = table.get("/games/open")["steps"]
+    yield "Its middle step", cost(ask, table, f"/games/open/replay?entry={steps[len(steps) // 2]['number']}")
     yield "Its report", cost(ask, table, "/games/open/report")
     yield "Export it", cost(ask, table, "/games/open/export")
     file = io.BytesIO(ask(table, "/games/open/export"))
