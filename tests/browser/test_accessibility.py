@@ -8,6 +8,7 @@ from playwright.sync_api import Page, expect
 from tests.browser.access import faults_of, keyboard_faults_of
 from tests.browser.newcomer import Newcomer
 from tests.browser.server import Hosted
+from tests.waiting import until
 
 _LINKS = """() => [...document.querySelectorAll("a[href]:not([download])")].map((link) => link.href)"""
 # Requests end and the event stream doesn't, so the network is never idle.
@@ -38,7 +39,7 @@ def walk(page: Page, server: Hosted) -> Iterator[str]:
     addresses = [server.url + start for start in starts]
     for address in addresses:
         page.goto(address)
-        page.wait_for_function("() => pending === 0")
+        until(lambda: page.evaluate("pending") == 0)
         yield address.removeprefix(server.url)
         for link in page.evaluate(_LINKS):
             ours = link.startswith(f"{server.url}/") and link not in addresses
