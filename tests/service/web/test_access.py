@@ -10,19 +10,25 @@ import pytest
 from tablesight.vision.sources import drawn_source
 from tests.rules.boards import document, unit
 from tests.service import ambush
+from tests.service.saved_games import jpeg
 from tests.service.web.walking import LAN, ask, filled, phone, routes
 
 TABLE = document("measure", [unit("A", "Red", [10, 10])])
 PHONE = {"environ_base": {"REMOTE_ADDR": "192.0.2.7"}, "base_url": "http://laptop.test"}
 BEARER = {"Authorization": "Bearer sesame"}
 # Any other route is the laptop's. A new one fails the test until it refuses phones or is listed here.
-FOR_PHONES = re.compile(
-    r"GET /(|quick|games|static/.*)"
-    r"|GET /api/v1/(state|events|log|pieces/.*|distance|picture|picture/raw|kit|openapi.json)"
-    r"|POST /api/v1/(actions|photo)"
-    r"|\w+ /api/v1/(quick/.*|disputes?(/.*)?)"
-    r"|GET /api/v1/games(/.*)?"
-)
+FOR_PHONES = {
+    *(f"GET /{page}" for page in ("", "quick", "games", "static/<path:filename>")),
+    *(f"GET /api/v1/{path}" for path in ("state", "events", "log", "distance", "kit", "openapi.json")),
+    *(f"GET /api/v1/{path}" for path in ("picture", "picture/raw", "dispute", "dispute/picture", "games")),
+    *(f"GET /api/v1/pieces/<id>{part}" for part in ("", "/reach", "/route")),
+    *(f"GET /api/v1/games/<game>{part}" for part in ("", "/replay", "/report", "/cards/<token>")),
+    *(f"GET /api/v1/games/<game>/log.{ending}" for ending in ("csv", "json")),
+    *(f"POST /api/v1/{path}" for path in ("actions", "photo", "disputes")),
+    *(f"POST /api/v1/quick/{part}" for part in ("photo", "frame", "measure")),
+    "GET /api/v1/quick/pictures/<id>",
+}
+FOR_THE_MASTER = "GET /api/v1/games/<game>/export"
 
 
 def answers(table, client, only=lambda route: True, **options):
@@ -71,10 +77,12 @@ def test_no_link_can_do_what_the_laptop_can_and_nor_can_the_laptop_in_the_player
     table = evening(TABLE, lan=LAN)
 
     def is_the_laptops(route):
-        return not route.startswith(("HEAD", "OPTIONS")) and not FOR_PHONES.fullmatch(route)
+        return not route.startswith(("HEAD", "OPTIONS")) and route not in FOR_PHONES
 
-    for secret in ("sesame", "mellon"):
-        assert answers(table, phone(table, secret), is_the_laptops).keys() == {403}
+    assert answers(table, phone(table), is_the_laptops).keys() == {403}
+    assert answers(
+        table, phone(table, "mellon"), lambda route: is_the_laptops(route) and route != FOR_THE_MASTER
+    ).keys() == {403}
     table.client.put("/api/v1/view", json={"players": True})
     switches = {"GET /api/v1/phones", "PUT /api/v1/phones", "PUT /api/v1/view"}
     assert answers(
@@ -108,6 +116,14 @@ def test_a_players_photo_does_not_replace_a_running_camera(evening):
     assert send().status_code == 400
     table.referee.use_source(drawn_source(lambda: np.zeros((90, 160, 3), np.uint8), "Drawn", 1))
     assert send().status_code == 403
+
+
+def test_a_players_photo_does_not_replace_a_camera_that_was_chosen_while_it_was_on_its_way(evening):
+    table = evening(TABLE, lan=LAN)
+    camera = drawn_source(lambda: np.zeros((90, 160, 3), np.uint8), "Drawn", 1)
+    table.app.before_request_funcs["setup"].append(lambda: table.referee.use_source(camera))
+    sent = phone(table).post("/api/v1/photo", data={"file": (io.BytesIO(jpeg()), "a.jpg")})
+    assert (sent.status_code, table.referee.source) == (403, camera)
 
 
 def test_the_page_allows_no_inline_script_and_its_modules_are_javascript(evening):

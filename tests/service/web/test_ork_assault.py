@@ -173,3 +173,36 @@ def test_a_dispute_is_worded_in_squares_and_settles_a_move_or_a_range(table):
     assert "3.16 squares" in json.dumps(table.get("/dispute?a=u1&b=u2&weapon=slugga"))
     settle({"a": "u1", "b": "u2", "weapon": "slugga"}, "range", "in")
     assert table.get("/pieces/u1?weapon=slugga")["targets"][0]["legal"]
+
+
+def test_what_a_hidden_guard_did_stays_secret_when_its_placing_is_undone(table):
+    table.do("place-troops", troop="Grenadier", points=[spot("K5")], hidden=True)
+    table.do("place", piece="m1", to=spot("K7"))
+    table.undo()
+    table.undo()
+    player = phone(table)
+    assert "Grenadier" not in json.dumps([state(player), player.get("/api/v1/log").json])
+
+
+def test_a_hidden_guards_name_cannot_be_found_by_guessing(table):
+    table.do("place-troops", troop="Grenadier", points=[spot("K5")], hidden=True)
+    right, wrong = (act(phone(table), "remove", piece=name) for name in ("Grenadier 1", "Grenadier 2"))
+    assert right.text.replace("1", "2") == wrong.text
+
+
+def test_a_player_cannot_reverse_the_game_masters_undo_or_redo(table):
+    player = phone(table)
+    entry = act(player, "place", piece="u1", to=spot("B5")).json["entry"]["number"]
+    for masters, players in [("undo", "redo"), ("redo", "undo")]:
+        table.do(masters, entry=entry)
+        assert (state(player)[players], act(player, players, entry=entry).status_code) == (None, 409)
+    entry = act(player, "end-go").json["entry"]["number"]
+    assert [act(player, kind, entry=entry).status_code for kind in ("undo", "redo", "undo")] == [200] * 3
+
+
+def test_repeating_the_game_masters_id_tells_a_player_nothing_of_an_earlier_game(table):
+    table.do("place-troops", troop="Grenadier", points=[spot("K5")], hidden=True)
+    table.take({"action": {"type": "place", "piece": "m1", "to": spot("K7")}}, id="2")
+    table.do("new-game")
+    body = {"id": "2", "version": table.state["version"], "action": {"type": "end-go"}}
+    assert phone(table).post("/api/v1/actions", json=body).json["entry"] is None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self, TypeVar
 
+from tablesight.rules import facts
 from tablesight.rules.board import Board
 from tablesight.rules.record import Entry
 from tablesight.service.live.scene import Scene
@@ -25,7 +26,9 @@ class Secrets:
 
     @classmethod
     def of(cls, board: Board) -> Self:
-        return cls(board.table, board.hidden)
+        """With any once hidden that have left the table, as by an undo, since the log still tells of them."""
+        ever = {name.removeprefix(facts.HIDDEN) for name in board.changed if name.startswith(facts.HIDDEN)}
+        return cls(board.table, board.hidden | ever.difference(piece.id for piece in board.table.pieces))
 
     @classmethod
     def among(cls, table: Table, ids: Collection[str]) -> Self:
@@ -60,7 +63,7 @@ class Secrets:
         )
 
     def scene(self, scene: Scene) -> Scene:
-        if not self:
+        if not scene.board.hidden:
             return replace(scene, for_players=True)
         seen = scene.snapshot
         snapshot = replace(

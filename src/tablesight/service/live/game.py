@@ -10,8 +10,11 @@ from tablesight.rules.catalogue import rule_set
 from tablesight.rules.record import Event, Outcome, Record
 from tablesight.service.live import roster
 from tablesight.service.live.concealment import Secrets
+from tablesight.service.live.scene import scene_of
+from tablesight.service.live.trial import try_out
 from tablesight.service.store.database import Store
 from tablesight.service.tablefile import TableFile
+from tablesight.vision.snapshot import Snapshot
 
 Clock = Callable[[], float]
 """Seconds since 1970. Unlike a monotonic clock, it runs on while the laptop sleeps."""
@@ -28,8 +31,12 @@ class Game:
         self.record = Record(events)
         self._versions = {event.number for event in events}
         if edit := roster.editing(self.record.facts["table"], file):
-            # Setting up takes dozens of edits, which are no part of the battle.
-            self.commit([edit if any(self.record.log()) else replace(edit, text=None)])
+            if any(self.record.log()):
+                self._try_out_edited(events, edit)
+            else:
+                # Setting up takes dozens of edits, which are no part of the battle.
+                edit = replace(edit, text=None)
+            self.commit([edit])
         self.table = roster.with_permanent_ids(file.table, self.record.facts["table"])
 
     @classmethod
@@ -75,6 +82,12 @@ class Game:
             raise RefusedError(
                 f"Something else happened first: {what} Look again, and repeat it if you need to."
             )
+
+    def _try_out_edited(self, events: Sequence[Event], edit: Outcome) -> None:
+        """Before the edit is saved, since a damaged game must be left as it is."""
+        record = Record([*events, replace(events[-1], number=events[-1].number + 1, outcome=edit)])
+        table = roster.with_permanent_ids(self.file.table, record.facts["table"])
+        try_out(scene_of(table, self.rules, record, Snapshot(), stale=False, earlier=None).board)
 
 
 def table_key(origin: str, file: TableFile) -> str:

@@ -164,8 +164,7 @@ class Referee:
             sitting = self._open()
             if event is None:
                 return Answer(sitting.game.record.version, None)
-            told = sitting.secrets(by_player=by_player).entry(Entry(event))
-            return Answer(event.number, told.event if told else None)
+            return Answer(event.number, sitting.told(event, by_player=by_player))
 
     def close(self) -> None:
         self.noticeboard.close()
@@ -202,12 +201,7 @@ class Referee:
         if isinstance(request, NewGame):
             self._sit_down(self._tables.next_game(sitting, action_id), same_eyes=True)
             return None
-        try:
-            event = sitting.act(request, action_id, Cup(self._dice, dice), by_player=by_player)
-        except TablesightError as error:
-            if secrets.are_named_in(str(error)):
-                raise RefusedError("That can't be done just now. Ask the game master.") from None
-            raise
+        event = sitting.act(request, action_id, Cup(self._dice, dice), by_player=by_player)
         if event:
             self._publish()
         return event

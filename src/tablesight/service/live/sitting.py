@@ -2,14 +2,15 @@
 
 import logging
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, takewhile
 
-from tablesight.errors import RefusedError
+from tablesight.errors import RefusedError, TablesightError
 from tablesight.rules import facts
 from tablesight.rules.action import Action, Request
 from tablesight.rules.dice import Cup
-from tablesight.rules.record import Event, Outcome
+from tablesight.rules.record import Entry, Event, Outcome
 from tablesight.rules.words import lengths_in
 from tablesight.service.live import setting_out
 from tablesight.service.live.concealment import Secrets
@@ -20,7 +21,8 @@ from tablesight.service.live.reconcile import Reconciler
 from tablesight.service.live.requests import Drag, Placing, PlayOn, Redo, SetOut, Undo
 from tablesight.service.live.scene import Scene, scene_of
 from tablesight.service.live.tools import Cue, next_cue
-from tablesight.service.store.errors import StoreError
+from tablesight.service.live.trial import try_out
+from tablesight.service.store.errors import StoreError, reading_facts
 from tablesight.tabletop.places import Place
 from tablesight.vision.snapshot import Snapshot
 
@@ -57,14 +59,22 @@ class Sitting:
         return [Outcome("place", kept)] if kept else []
 
     def begin_demo(self, demo: Demo, cup: Cup) -> None:
-        with lengths_in(self.game.table.units):
+        """If that can't be saved, the players press the button themselves and are told why."""
+        with lengths_in(self.game.table.units), suppress(StoreError):
             if outcome := demo.beginning(self.scene, cup):
                 self.game.commit([outcome])
                 self._for_the_demo.update(outcome.effects)
 
     def secrets(self, *, by_player: bool) -> Secrets:
         board = self.scene.board
-        return Secrets.among(board.table, board.hidden if by_player else ())
+        return Secrets.of(board) if by_player else Secrets.among(board.table, ())
+
+    def told(self, event: Event, *, by_player: bool) -> Event | None:
+        """An action's answer. A repeated id may be anybody's, in a game with other secrets than this one."""
+        if by_player and _BY_MASTER in event.outcome.details:
+            return None
+        entry = self.secrets(by_player=by_player).entry(Entry(event))
+        return entry.event if entry else None
 
     def catch_up(self, snapshot: Snapshot, *, stale: bool) -> Play:
         before = self.scene
@@ -100,8 +110,12 @@ class Sitting:
             outcome = replace(outcome, details={**outcome.details, **cup.account()})
             if self.game.rules.has_master and not by_player:
                 outcome = _by_master(outcome)
-            if not isinstance(request, Undo | Redo):
-                [outcome] = self._followed_up([self._with_hidden_facts_ended(outcome, secrets)])
+            if isinstance(request, Undo | Redo):
+                # Only a saved game's latest facts were tried when it was opened.
+                with reading_facts(self.game.number):
+                    try_out(self.scene.board.after(outcome.effects))
+            else:
+                outcome = self._followed_up_in_secret(outcome, secrets)
         event = self.game.commit([outcome], action_id)
         self._for_the_demo.update(outcome.effects)
         if isinstance(request, SetOut | PlayOn):
@@ -147,6 +161,15 @@ class Sitting:
             followed.append(self.game.rules.follow_up(board, outcome))
         return followed
 
+    def _followed_up_in_secret(self, outcome: Outcome, secrets: Secrets) -> Outcome:
+        """Only this step knows of hidden units. Rewording other refusals would confirm a guessed name."""
+        try:
+            return self._followed_up([self._with_hidden_facts_ended(outcome, secrets)])[0]
+        except TablesightError as error:
+            if secrets.are_named_in(str(error)):
+                raise RefusedError("That can't be done just now. Ask the game master.") from None
+            raise
+
     def _with_hidden_facts_ended(self, outcome: Outcome, secrets: Secrets) -> Outcome:
         """A player who ends the turn ends it for the units that they can't see, too."""
         if "turn" not in outcome.effects:
@@ -179,9 +202,16 @@ class Sitting:
         """The entry that an undo or a redo is of. Players reverse nothing that is hidden or the master's."""
         number = reversal and (reversal.undoes or reversal.redoes)
         entry = self.game.record.entry(number) if number else None
-        if entry is None or (by_player and _BY_MASTER in entry.event.outcome.details):
+        if entry is None or (by_player and self._master_had_the_last_word(entry.event)):
             return None
         return entry.event.number if self.secrets(by_player=by_player).entry(entry) else None
+
+    def _master_had_the_last_word(self, event: Event) -> bool:
+        """The game master did it, or was the last to undo or redo it."""
+        since = takewhile(lambda entry: entry.event.number > event.number, self.game.record.log())
+        outcomes = (entry.event.outcome for entry in since)
+        latest = next((o for o in outcomes if event.number in (o.undoes, o.redoes)), event.outcome)
+        return _BY_MASTER in latest.details
 
     def _play(self, *, by_player: bool) -> Play:
         record, secrets, cue = self.game.record, self.secrets(by_player=by_player), self._cue

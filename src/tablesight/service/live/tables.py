@@ -1,5 +1,6 @@
 """Finds the game to play on a table: one from a file, an upload, the demo or the list of saved games."""
 
+import logging
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -13,8 +14,10 @@ from tablesight.service.live.game import Clock, Game, origin_of, table_key
 from tablesight.service.live.sitting import Sitting
 from tablesight.service.live.trial import try_out
 from tablesight.service.store.database import Store
-from tablesight.service.store.errors import DamagedGameError, reading_facts
+from tablesight.service.store.errors import DamagedGameError, StoreError, reading_facts
 from tablesight.service.tablefile import TableFile, parse_table, read_table_file, table_from_document
+
+log = logging.getLogger(__name__)
 
 _LAST = "last table"
 _FILE = "file:"
@@ -34,7 +37,7 @@ class Tables:
     def from_file(self, path: Path, *, remember: bool = False) -> Opened:
         opened = self._latest(f"{_FILE}{path.resolve()}", path.stem, read_table_file(path))
         if remember:
-            self._store.set_setting(_LAST, {"path": str(path.resolve())})
+            self._remember({"path": str(path.resolve())})
         return opened
 
     def from_upload(self, data: bytes, name: str) -> Opened:
@@ -45,13 +48,13 @@ class Tables:
                 "file's name, or take `lens` out."
             )
         opened = self._latest(f"upload:{name}", Path(name).stem, file)
-        self._store.set_setting(_LAST, {"name": name, "document": file.document})
+        self._remember({"name": name, "document": file.document})
         return opened
 
     def last_from_the_page(self) -> Opened | None:
         """A table that was opened from the page has no command line to bring it back after a restart."""
         # One that has gone or is broken must not keep the page from starting, where another can be chosen.
-        with suppress(BadInputError, DamagedGameError):
+        try:
             match self._store.setting(_LAST):
                 case {"path": path}:
                     return self.from_file(Path(path))
@@ -61,6 +64,8 @@ class Tables:
                     )
                 case {"key": key} if (number := self._store.latest_game(key)) is not None:
                     return self.saved(number, None)
+        except (BadInputError, StoreError) as error:
+            log.warning("The last table was not opened. %s", error)
         return None
 
     def demo(self, rules: str) -> Opened:
@@ -84,7 +89,7 @@ class Tables:
         sitting = self._resumed(number, key, name, file)
         self._store.choose(number)
         if not is_demo:
-            self._store.set_setting(_LAST, {"key": key})
+            self._remember({"key": key})
         return Opened(sitting, is_demo=is_demo)
 
     def next_game(self, old: Sitting, action_id: str) -> Opened:
@@ -93,6 +98,13 @@ class Tables:
         first = () if old.demo else old.terrain_by_hand()
         game = Game.begin(self._store, self._clock, old.game.key, old.name, file, first, action_id)
         return Opened(Sitting(old.name, game, self._clock), is_new=True, is_demo=old.demo is not None)
+
+    def _remember(self, table: Mapping[str, Any]) -> None:
+        """Its game has been saved by now, so it must open even if the next start won't find it."""
+        try:
+            self._store.set_setting(_LAST, table)
+        except StoreError as error:
+            log.warning("The next start won't open this table by itself. %s", error)
 
     def _latest(self, origin: str, name: str, file: TableFile) -> Opened:
         store, clock, key, notice = self._store, self._clock, table_key(origin, file), None

@@ -3,6 +3,7 @@
 from tablesight.rules import moving
 from tablesight.rules.board import Board
 from tablesight.rules.catalogue import rule_set
+from tablesight.service.answers import move_json
 
 
 def try_out(board: Board) -> None:
@@ -10,7 +11,11 @@ def try_out(board: Board) -> None:
     rules = rule_set(board.table.rules)
     for ask in (rules.headline, rules.status, rules.sheets, rules.overlays, rules.prompts, rules.turn_offer):
         ask(board)
+    list(rules.offers(board, None))
     moving.questions(board, rules)
     for unit in board.units:
         rules.card(board, unit.piece)
-        rules.badges(board, unit.piece)
+    for piece in board.table.pieces:
+        rules.badges(board, piece)
+        if begun := moving.OpenMove.of(board, piece.id):
+            move_json(begun.verdict)

@@ -38,6 +38,10 @@ def find_card(store: Store, game: int, token: str) -> Card | None:
     return None
 
 
+def is_card(picture: str) -> bool:
+    return picture.startswith(_KIND)
+
+
 def token_of(event: Event) -> str | None:
     named = re.fullmatch(f"{_KIND}({TOKEN})", str(event.outcome.details.get("picture")))
     return named[1] if named else None

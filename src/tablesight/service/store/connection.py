@@ -110,6 +110,8 @@ def bundled_migrations() -> list[str]:
 
 def _connect(path: Path) -> sqlite3.Connection:
     db = sqlite3.connect(path, check_same_thread=False, isolation_level=None)
+    # Otherwise one damaged name would stop the whole list of games.
+    db.text_factory = lambda text: text.decode(errors="replace")
     try:
         # Without FULL, and on macOS fullfsync, a power cut can lose a roll that was already shown.
         db.executescript("PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON;")

@@ -22,7 +22,8 @@ from tablesight.service.store.pictures import KeptPicture
 _GAMES = (
     "SELECT id, table_key, format, name, rules, started, played, turn, version, deleted, sides FROM games"
 )
-_EVENTS = "SELECT number, time, turn, outcome FROM events"
+# As bytes, so that a damaged outcome is noticed and not patched up as other text is.
+_EVENT = "number, time, turn, CAST(outcome AS BLOB)"
 _IMPORTED = "import:"
 _NEXT_CHOSEN = "(SELECT coalesce(max(chosen), 0) + 1 FROM games)"
 
@@ -131,7 +132,8 @@ class Store:
     def events(self, game: int) -> list[Event]:
         with self._transaction() as db:
             saved = _readable(_game(db, game))
-            rows = db.execute(f"{_EVENTS} WHERE game = ? ORDER BY number", (game,)).fetchall()
+            sql = f"SELECT {_EVENT} FROM events WHERE game = ? ORDER BY number"
+            rows = db.execute(sql, (game,)).fetchall()
         events = [_event(row, game) for row in rows]
         try:
             check_sequence(events)
@@ -155,7 +157,7 @@ class Store:
 
     def answer_to(self, action_id: str) -> Event | None:
         with self._transaction() as db:
-            sql = "SELECT game, number, time, turn, outcome FROM events WHERE action_id = ?"
+            sql = f"SELECT game, {_EVENT} FROM events WHERE action_id = ?"
             row = db.execute(sql, (action_id,)).fetchone()
         return _event(row[1:], row[0]) if row else None
 

@@ -17,7 +17,7 @@ def outcome_text(outcome: Outcome) -> str:
     return json.dumps(vars(outcome), allow_nan=False, default=dict, separators=(",", ":"))
 
 
-def read_event(number: int, time: str, turn: int, outcome: str) -> Event:
+def read_event(number: int, time: str, turn: int, outcome: str | bytes) -> Event:
     """Raises `ValueError` if it is not one."""
     return Event(number, time, turn, _OUTCOME.validate_python(json.loads(outcome)))
 

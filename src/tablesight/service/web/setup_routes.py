@@ -25,13 +25,18 @@ _PREVIEW_WIDTH = 640
 @routes.before_request
 def admit() -> None:
     """Before any upload is read."""
-    is_photo = request.endpoint == "setup.photo"
-    if is_photo:
+    if request.endpoint == "setup.photo":
         request.max_content_length = LARGEST_PHOTO
         g.upload_began = served().referee.clock()
-    # A player's photo may follow another, but may not take the place of the laptop's camera.
-    camera = served().referee.now().camera
-    if not is_photo or (camera is not None and camera.kind != "picture"):
+        _guard_the_camera()
+    else:
+        laptop_only()
+
+
+def _guard_the_camera() -> None:
+    """A player's photo may follow another, but may not take the place of the laptop's camera."""
+    source = served().referee.source
+    if source is not None and source.kind != "picture":
         laptop_only()
 
 
@@ -43,6 +48,8 @@ def photo(form: inputs.Upload, query: inputs.PhotoQuery) -> Response:
         picture = decode_picture(data, name)
         timing = Timing.of(data, request.remote_addr or "", g.upload_began, query.clock, query.saved)
         hand_held = not is_on_laptop() or picture.focal_35mm is not None
+        # Again, since one may have been chosen while the photo was on its way.
+        _guard_the_camera()
         served().referee.use_photo(Photo(data, picture, name, hand_held), timing, anyway=query.anyway)
     return served().state_answer()
 
