@@ -12,7 +12,7 @@ from tablesight.service.archive import bundle
 from tablesight.service.archive.bundle import export_game, import_game
 from tablesight.service.store.database import Store
 from tests.service.archive.bundles import edited, fate, packed, spoilt, unpacked
-from tests.service.saved_games import TIME, save_duel
+from tests.service.saved_games import TIME, duel, jpeg, save, save_duel
 
 
 @pytest.fixture
@@ -40,6 +40,21 @@ def test_a_game_arrives_whole_on_another_laptop_and_can_be_redone_there(store, t
         assert (other.game(copy).name, other.game(copy).sides) == ("Club night", ("Red", "Blue"))
         assert Record(other.events(copy)).redoing().text == "Redone: Brute is a casualty."
         assert other.latest_game("table") == 1
+
+
+def test_a_game_whose_names_are_bare_numbers_is_imported(store):
+    number = save(store, duel(red=7, side=2) | {"side": [{"name": 2}]}, [])
+    assert store.events(import_game(store, export_game(store, number), "game")) == store.events(number)
+
+
+def test_a_game_with_too_many_photographs_to_import_leaves_out_the_oldest(store, monkeypatch):
+    monkeypatch.setattr(bundle, "MOST_VALUES", 2000)
+    number = save_duel(store)
+    for name in "abc":
+        store.put_picture(number, f"moment/{name}", jpeg(), [0] * 400)
+    copy = import_game(store, export_game(store, number), "game")
+    names = [name for name, _ in store.pictures(copy)]
+    assert names == ["dispute/abc", "moment/b", "moment/c"]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
@@ -70,6 +85,8 @@ def test_other_files_and_half_files_are_refused(store, exported):
         (lambda about, events: events[2]["outcome"]["effects"]["place/u1"].update(x=float("nan")), "line 3"),
         (lambda about, events: events[1].update(time="tonight"), "line 2"),
         (lambda about, events: events[3]["outcome"].update(undoes=77), "don't make a game"),
+        (lambda about, events: events[1]["outcome"].update(details={"dice": "six"}), "line 2"),
+        (lambda about, events: events[0]["outcome"].update(text="The table can be undone."), "line 1"),
         (lambda about, events: events.reverse(), "don't make a game"),
         (lambda about, events: events.pop(0), "don't make a game"),
         (

@@ -17,6 +17,7 @@ from tablesight.files import MEGABYTE, decode_text
 from tablesight.rules.record import Event
 from tablesight.service.archive.naming import LONGEST_NAME
 from tablesight.service.archive.vetting import vetted_event, vetted_rules
+from tablesight.service.store.cards import is_card
 from tablesight.service.store.database import Store
 from tablesight.service.store.events import GAME_FORMAT, outcome_text
 from tablesight.service.store.pictures import LARGEST_PICTURE, KeptPicture
@@ -52,7 +53,7 @@ def export_game(store: Store, game: int) -> bytes:
     events, file = store.events(game), io.BytesIO()
     listed: list[dict[str, Any]] = []
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as bundle:
-        for name, _ in store.pictures(game):
+        for name in _pictures_that_fit(store, game):
             # The running game may have dropped an old photograph since it was listed.
             if picture := store.picture(game, name):
                 bundle.writestr(_picture_member(len(listed)), picture[0], zipfile.ZIP_STORED)
@@ -73,6 +74,22 @@ def import_game(store: Store, data: bytes, name: str) -> int:
         return store.import_game(title, rules, events, _pictures(bundle, manifest))
     except BadInputError as error:
         raise BadInputError(f"{name} can't be imported. {error}") from None
+
+
+def _pictures_that_fit(store: Store, game: int) -> list[str]:
+    """Every card, and as many of the newest photographs as an import takes: each lists every piece."""
+    # An import allows the manifest half, and the rest of that is for the cards.
+    room, names = 0.45 * MOST_VALUES, []
+    for name, _ in reversed(store.pictures(game)):
+        if room >= 0 and (picture := store.picture(game, name)):
+            room -= _count_values(json.dumps({"name": name, "about": picture[1]}).encode()) + 1
+        if room >= 0 or is_card(name):
+            names.append(name)
+    return names[::-1]
+
+
+def _count_values(text: bytes) -> int:
+    return sum(map(text.count, (b",", b"[", b"{")))
 
 
 def _line(event: Event) -> str:
@@ -130,7 +147,7 @@ def _pictures(bundle: zipfile.ZipFile, manifest: _Manifest) -> Iterator[KeptPict
 
 def _text(bundle: zipfile.ZipFile, name: str, most_values: int) -> str:
     data = _member(bundle, name, LARGEST_TEXT)
-    if sum(map(data.count, (b",", b"[", b"{"))) > most_values:
+    if _count_values(data) > most_values:
         raise _too_large(f"{most_values:,} values in {name}")
     return decode_text(data, name)
 

@@ -57,7 +57,8 @@ class _Listing(_Fact):
 
 
 class _Named(_Fact):
-    name: str
+    name: str | float
+    """A table file may give a bare number."""
 
 
 class _Document(_Fact):
@@ -70,6 +71,20 @@ class _Table(_Fact):
     document: _Document
     pieces: list[_Listing]
     former: list[_Listing]
+
+
+class _Die(_Fact):
+    label: str
+    sides: int
+    value: int
+
+
+class _Details(_Fact):
+    """Those that pages show."""
+
+    sum: str | None = None
+    dice: list[_Die] = []
+    rolled: str | None = None
 
 
 # By a fact's name, or by what its name starts with. A rule set's own facts are tried on the rules instead.
@@ -86,6 +101,9 @@ def vetted_event(text: str) -> Event:
     """Raises `ValueError` if it is no event."""
     line = _Line.model_validate_json(text)
     outcome_text(line.outcome)  # which refuses NaN and infinity
+    _Details.model_validate(line.outcome.details)
+    if "table" in line.outcome.effects and _is_reversible(line.outcome):
+        raise ValueError("A table is never undone")
     for name, value in line.outcome.effects.items():
         shape = _SHAPES.get("".join(name.partition("/")[:2]))
         if shape and value is not None:
@@ -95,6 +113,11 @@ def vetted_event(text: str) -> Event:
         table["document"].get("camera", {}).pop("lens", None)
     time = line.time.astimezone(UTC).isoformat(timespec="seconds")
     return Event(line.number, time, line.turn, line.outcome)
+
+
+def _is_reversible(outcome: Outcome) -> bool:
+    is_reversal = outcome.undoes is not None or outcome.redoes is not None
+    return is_reversal or (outcome.text is not None and not outcome.lasting)
 
 
 def vetted_rules(events: Sequence[Event]) -> str:
