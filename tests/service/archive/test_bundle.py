@@ -1,5 +1,6 @@
 import json
 import random
+import struct
 import zipfile
 from collections import Counter
 from contextlib import closing
@@ -98,6 +99,12 @@ def test_other_files_and_half_files_are_refused(store, exported):
 )
 def test_what_is_wrong_with_a_game_is_named(store, exported, edit, words):
     assert words in refusal(store, edited(exported, edit))
+
+
+def test_a_small_file_that_would_decode_to_a_huge_picture_is_refused(store, exported):
+    sizes = [struct.pack(">HH", *size) for size in ((8, 12), (30_000, 30_000))]
+    huge = jpeg().replace(*sizes, 1)
+    assert "megapixels" in refusal(store, packed(unpacked(exported) | {"pictures/2.jpg": huge}))
 
 
 def test_an_import_writes_no_file_and_keeps_no_path(store, exported, tmp_path, monkeypatch):

@@ -4,10 +4,9 @@ import io
 
 import pytest
 
-from tablesight.service.web.access import Lan
 from tests.service.saved_games import duel, jpeg, save_duel
+from tests.service.web.walking import LAN
 
-LAN = Lan("sesame", "http://laptop.test/?secret=sesame", lambda host: host == "laptop.test")
 PHONE = {
     "environ_base": {"REMOTE_ADDR": "192.0.2.7"},
     "base_url": "http://laptop.test",

@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Iterator
 from typing import Annotated, Any
 
+from PIL.JpegImagePlugin import JpegImageFile
 from pydantic import BaseModel, Field, StrictInt
 
 from tablesight.errors import BadInputError, later_format
@@ -21,6 +22,7 @@ from tablesight.service.store.cards import is_card
 from tablesight.service.store.database import Store
 from tablesight.service.store.events import GAME_FORMAT, outcome_text
 from tablesight.service.store.pictures import LARGEST_PICTURE, KeptPicture
+from tablesight.vision.pictures import MOST_PIXELS
 
 SUFFIX = ".tablesight"
 LARGEST_BUNDLE = 200 * MEGABYTE
@@ -142,7 +144,20 @@ def _contents(bundle: zipfile.ZipFile) -> tuple[_Manifest, list[Event]]:
 
 def _pictures(bundle: zipfile.ZipFile, manifest: _Manifest) -> Iterator[KeptPicture]:
     for index, listed in enumerate(manifest.pictures):
-        yield KeptPicture(listed.name, _member(bundle, _picture_member(index), LARGEST_PICTURE), listed.about)
+        member = _picture_member(index)
+        picture = KeptPicture(listed.name, _member(bundle, member, LARGEST_PICTURE), listed.about)
+        if picture.data and _count_pixels(picture.data, member) > MOST_PIXELS:
+            raise _too_large(f"{MOST_PIXELS // 1_000_000} megapixels for {member}")
+        yield picture
+
+
+def _count_pixels(jpeg: bytes, name: str) -> int:
+    """From its header, since a small file can take gigabytes to decode."""
+    try:
+        with JpegImageFile(io.BytesIO(jpeg)) as image:
+            return image.width * image.height
+    except (OSError, SyntaxError, ValueError):
+        raise _damaged(name) from None
 
 
 def _text(bundle: zipfile.ZipFile, name: str, most_values: int) -> str:
