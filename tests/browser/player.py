@@ -3,6 +3,7 @@
 from playwright.sync_api import Locator, Page, expect
 
 from tests.browser.server import Api
+from tests.waiting import until
 
 Point = tuple[float, float]
 
@@ -76,7 +77,7 @@ class Player:
         """Drags from a point of the table, or by the handle with that title."""
         end = self.pixel(to)
         if isinstance(what, str):
-            start = self.page.wait_for_function(_HANDLE, arg=what).json_value()
+            start = until(lambda: self.page.evaluate(_HANDLE, what))
         else:
             start = self.pixel(what)
         self.drag_pixels(start, end)
