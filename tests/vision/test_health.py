@@ -30,7 +30,7 @@ def test_a_good_view_has_no_troubles():
 
 def test_a_covered_anchor_is_named():
     found = troubles(replace(SCENE, cards=SCENE.cards[1:]))
-    assert found == {"Anchors": "In view: 1, 2, 3, 4, 5, 6 and 7. Uncover 0, or move the camera back."}
+    assert found == {"Cards": "In view: 1, 2, 3, 4, 5, 6 and 7. Uncover 0, or move the camera back."}
 
 
 def test_small_tags_get_the_size_to_print():

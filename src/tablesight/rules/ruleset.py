@@ -43,6 +43,8 @@ class RuleSet(ABC):
     """Its own actions. One with the `type` of a common action takes that one's place."""
     questions_moves = True
     """Whether a move that is too far waits to be put back or accepted."""
+    counts_squares = False
+    """Whether moves and ranges are numbers of squares, and not lengths."""
     caveat: str | None = None
     """What the command line must warn of, since it knows the table file and no `kept` fact."""
 

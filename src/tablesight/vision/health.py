@@ -63,10 +63,10 @@ def _anchors(table: Table, tags: Sequence[Sighting], snapshot: Snapshot) -> Find
     hidden = anchor_numbers(table, edges=False) - seen
     said = f"In view: {listed(seen)}." if seen else "None is in view."
     if snapshot.view is None:
-        return Finding("Anchors", "poor", f"{said} {snapshot.problem or 'The table has not been found yet.'}")
+        return Finding("Cards", "poor", f"{said} {snapshot.problem or 'The table has not been found yet.'}")
     if hidden:
-        return Finding("Anchors", "fair", f"{said} Uncover {listed(hidden)}, or move the camera back.")
-    return Finding("Anchors", "good", said)
+        return Finding("Cards", "fair", f"{said} Uncover {listed(hidden)}, or move the camera back.")
+    return Finding("Cards", "good", said)
 
 
 def smallest_tag(camera: Camera, size: tuple[float, float], dictionary: str) -> float:

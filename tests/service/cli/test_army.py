@@ -6,6 +6,7 @@ from click.testing import CliRunner
 from tablesight.rules.catalogue import rule_set_names
 from tablesight.samples.demo import demo_table_path
 from tablesight.service.cli import tablesight
+from tests.rules.boards import document, unit
 from tests.rules.ortus_novae.games import blue, red, table
 from tests.service.evening import table_text
 
@@ -38,6 +39,15 @@ def test_people_get_a_table_for_each_side(path):
 def test_every_game_lists_its_armies_with_no_picture(rules):
     result = run(str(demo_table_path(rules)))
     assert (result.exit_code, "Unit" in result.output) == (0, True)
+
+
+def test_a_grid_is_counted_in_squares_and_any_game_gives_its_own_figures(tmp_path):
+    assert "6 squares" in run(str(demo_table_path("ork-assault"))).output
+    path = tmp_path / "any.toml"
+    weapons = [{"name": "Bow", "range": 18}, {"name": "Axe", "range": 1}]
+    path.write_text(table_text(document("measure", [unit("Elf", "Red", [5, 5], move=7, weapons=weapons)])))
+    [elf] = json.loads(run(str(path), "--json").output)["units"]
+    assert (elf["move"], elf["range"]) == (7, 18)
 
 
 def test_a_missing_file_is_bad_input(tmp_path):

@@ -119,12 +119,12 @@ def test_health_names_each_fault_and_maps_the_exactness(editor):
     assert "Choose a camera" in editor.call("GET", "/health", 409)
     film(editor, picture(cards=False))
     blind = editor.evening.get("/health")
-    assert (verdicts(blind)["Anchors"], blind["exactness"]) == ("poor", None)
+    assert (verdicts(blind)["Cards"], blind["exactness"]) == ("poor", None)
 
     film(editor, picture(cards=True) // 3)
     editor.edit("settings", section="camera", keys={"height": 60})
     health = editor.evening.get("/health")
-    assert verdicts(health)["Anchors"] == "good"
+    assert verdicts(health)["Cards"] == "good"
     assert verdicts(health)["Light"] != "good"
     assert verdicts(health)["Camera height"] == "poor"
     assert 0 < np.min(health["exactness"]["bounds"]) < np.max(health["exactness"]["bounds"]) < 0.25

@@ -1,9 +1,10 @@
 """The `measure` rules: what most games have in common, with the meaning left to the players."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from tablesight.rules.aiming import Target, Weapon
-from tablesight.rules.answers import Headline, Offer, Overlay, Presets, Prompt, Sheet, Stat
+from tablesight.rules.answers import Armies, ArmyUnit, Headline, Offer, Overlay, Presets, Prompt, Sheet, Stat
 from tablesight.rules.board import Board
 from tablesight.rules.declaring import is_blind
 from tablesight.rules.measure import (
@@ -133,6 +134,14 @@ class Measure(RuleSet):
             *objectives.objective_sheets(board),
             *squads.squad_sheets(board),
         ]
+
+    def army(self, board: Board) -> Armies:
+        units = [
+            ArmyUnit(piece.name, piece.side, None, keys_of(piece).move, self.weapons(board, piece)[0].range)
+            for piece in board.table.pieces
+            if piece.kind == "unit"
+        ]
+        return replace(super().army(board), units=units)
 
     def presets(self) -> Presets:
         return PRESETS

@@ -48,6 +48,7 @@ class OrkAssault(RuleSet):
     unit_keys = UnitKeys
     terrain_keys = TerrainKeys
     has_master = True
+    counts_squares = True
     actions = (
         *(attacks.RollToWound, attacks.Splash, breaking.Break, leaps.Teleport, leaps.Jump),
         *(powers.Heal, powers.Warpath, powers.DaJump, questions.ChooseSquare, questions.Flee),

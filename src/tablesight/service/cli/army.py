@@ -7,7 +7,8 @@ import click
 
 from tablesight.rules.board import Board
 from tablesight.rules.catalogue import rule_set
-from tablesight.rules.words import figure, lengths_in
+from tablesight.rules.ruleset import RuleSet
+from tablesight.rules.words import counted, figure, lengths_in
 from tablesight.service.cli.options import json_option, table_argument
 from tablesight.service.cli.output import print_json, print_table, print_warnings, say
 from tablesight.service.tablefile import read_table_file
@@ -29,7 +30,7 @@ def army(table: Path, as_json: bool) -> None:
     for side in armies.sides:
         with lengths_in(read.units):
             rows = [
-                [unit.name, _points(unit.cost), _length(unit.move), _length(unit.range)]
+                [unit.name, _points(unit.cost), _reach(unit.move, rules), _reach(unit.range, rules)]
                 for unit in armies.units
                 if unit.side == side.name
             ]
@@ -44,5 +45,7 @@ def _points(cost: float | None) -> str:
     return "" if cost is None else f"{cost:g}"
 
 
-def _length(length: float | None) -> str:
-    return "" if length is None else figure(length)
+def _reach(reach: float | None, rules: RuleSet) -> str:
+    if reach is None:
+        return ""
+    return counted(reach, "square") if rules.counts_squares else figure(reach)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from typing import Any
 
 from cheroot import wsgi
+from cheroot.server import HTTPConnection
 from flask import Flask
 
 from tablesight.errors import BadInputError
@@ -34,6 +35,14 @@ class _Gateway(wsgi.Gateway_10):
         if getattr(body, "remaining", 0):
             self.req.close_connection = True
         return super().start_response(status, headers, exc_info)
+
+
+class _Connection(HTTPConnection):
+    """cheroot leaves open the writer to a page that has gone, and Python 3.13 prints a traceback for it."""
+
+    def close(self) -> None:
+        self.wfile.raw.close()
+        super().close()
 
 
 def listen(port: int | None, *, lan: bool) -> wsgi.Server:
@@ -77,6 +86,7 @@ def _bound(host: str, ports: Sequence[int]) -> wsgi.Server:
             (host, port), None, numthreads=MOST_STREAMS + 16, request_queue_size=64, shutdown_timeout=2
         )
         server.gateway, server.max_request_header_size = _Gateway, _LARGEST_HEADERS
+        server.ConnectionClass = _Connection
         try:
             server.prepare()
         except OSError:

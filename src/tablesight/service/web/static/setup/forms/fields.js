@@ -79,9 +79,9 @@ export function worded(choice) {
   return words.length > 2 ? words[0].toUpperCase() + words.slice(1) : words;
 }
 
-function shownAs({ kind }, value) {
+function shownAs({ kind }, value, units) {
   if (value === null || value === undefined) return "";
-  if (kind === "length" && typeof value === "number") return lengthText(value, "in", 4);
+  if (kind === "length" && typeof value === "number") return lengthText(value, units, 4);
   return typeof value === "object" ? JSON.stringify(value) : String(value);
 }
 
@@ -106,17 +106,17 @@ function typed(field, value, units) {
     required: field.required,
     autocomplete: "off",
     inputmode: field.kind === "integer" && "numeric",
-    placeholder: inMm ? `${Math.round(usual)} mm` : shownAs(field, field.default),
+    placeholder: inMm ? `${Math.round(usual)} mm` : shownAs(field, field.default, units),
   });
   let kept;
   const write = (given) => {
     kept = given;
-    input.value = shownAs(field, given);
+    input.value = shownAs(field, given, units);
   };
   const read = () => {
     const text = input.value.trim();
     // Left alone, a value keeps the file's own spelling.
-    if (text === shownAs(field, kept)) return kept;
+    if (text === shownAs(field, kept, units)) return kept;
     return text ? parsed(field, text, field.unit?.() ?? units) : null;
   };
   write(value);
