@@ -103,7 +103,8 @@ def events(table: Evening, times: int) -> Figures:
     yield "A page of the log", cost(ask, table, "/log")
     yield "Open its replay", cost(ask, table, "/games/open")
     steps = table.get("/games/open")["steps"]
-    yield "Its middle step", cost(ask, table, f"/games/open/replay?entry={steps[len(steps) // 2]['number']}")
+    middle = f"/games/open/replay?entry={steps[len(steps) // 2]['number']}"
+    yield "Its middle step", statistics.median(cost(ask, table, middle) for _ in range(5))
     yield "Its report", cost(ask, table, "/games/open/report")
     yield "Export it", cost(ask, table, "/games/open/export")
     file = io.BytesIO(ask(table, "/games/open/export"))

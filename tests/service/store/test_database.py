@@ -45,6 +45,12 @@ def test_another_connection_reads_what_was_written(store, tmp_path):
     assert (written[0].outcome, written[0].turn) == (ROLL, 2)
 
 
+def test_any_text_is_read_back_as_it_was_written(store):
+    odd = Outcome("note", {"note/u1": "戦車 \ud83d"}, "A note.")
+    store.append(1, 1, "now", 0, [odd], None)
+    assert store.events(1)[-1].outcome == odd
+
+
 def test_events_are_saved_all_or_none(store):
     store.append(1, 1, "now", 0, [ROLL], "tap")
     with pytest.raises(StoreError):

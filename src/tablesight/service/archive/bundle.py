@@ -62,7 +62,8 @@ def export_game(store: Store, game: int) -> bytes:
                 listed.append({"name": name, "about": picture[1]})
         manifest = {"format": GAME_FORMAT, "name": store.game(game).name, "pictures": listed}
         bundle.writestr(_MANIFEST, json.dumps(manifest))
-        bundle.writestr(_EVENTS, "".join(map(_line, events)))
+        with bundle.open(_EVENTS, "w") as lines:
+            lines.writelines(_line(event).encode() for event in events)
     return file.getvalue()
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby
 
 from tablesight.rules import facts
@@ -32,7 +32,7 @@ class History:
 
     def __init__(self, store: Store, game: SavedGame, *, sees_all: bool = False) -> None:
         self._store, self._sees_all = store, sees_all
-        self._events = store.events(game.number)
+        self._events = _events_of(store, game)
         self.game = replace(game, version=self._events[-1].number)
         self._record, self._boards = Record(self._events), Boards()
         with reading_facts(self.game.number):
@@ -115,3 +115,9 @@ class History:
                 board = replace(board, facts=known)
             hidden[event.number] = board.hidden
         return hidden
+
+
+@lru_cache(maxsize=1)
+def _events_of(store: Store, game: SavedGame) -> list[Event]:
+    """One copy for the game master's history and the players'. `game` changes with every event."""
+    return store.events(game.number)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from pydantic import TypeAdapter
+from pydantic_core import from_json
 
 from tablesight.rules.record import Event, Outcome, Record
 
@@ -19,7 +20,13 @@ def outcome_text(outcome: Outcome) -> str:
 
 def read_event(number: int, time: str, turn: int, outcome: str | bytes) -> Event:
     """Raises `ValueError` if it is not one."""
-    return Event(number, time, turn, _OUTCOME.validate_python(json.loads(outcome)))
+    try:
+        # It shares short strings among events, so a long game takes a third less memory.
+        parsed = from_json(outcome)
+    except ValueError:
+        # It refuses half a surrogate pair, which Python writes.
+        parsed = json.loads(outcome)
+    return Event(number, time, turn, _OUTCOME.validate_python(parsed))
 
 
 def check_sequence(events: Iterable[Event]) -> None:
