@@ -173,7 +173,8 @@ class ApiRun(logging.Handler):
 
     def _quick(self, sound):
         self._inventor.wildness /= 8
-        return self._inventor.spoilt(sound) | {"picture": self._inventor.hints["picture"][0]}
+        spoilt = {key: self._inventor.spoilt(value) for key, value in sound.items()}
+        return spoilt | {"picture": self._inventor.hints["picture"][0]}
 
     def _action(self, kinds):
         """Half of them start from an offer, which takes the game deeper than invention alone would."""

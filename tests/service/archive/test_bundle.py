@@ -28,6 +28,11 @@ def refusal(store, data):
     return str(caught.value)
 
 
+def test_a_game_from_a_laptop_whose_clock_was_never_set_is_imported(store, exported):
+    early = edited(exported, lambda _, events: events[0].update(time="1970-01-01T00:00:09+00:00"))
+    assert store.game(import_game(store, early, "theirs")).started.startswith("1970-01-03")
+
+
 def test_a_game_arrives_whole_on_another_laptop_and_can_be_redone_there(store, tmp_path):
     number = save_duel(store)
     record = Record(store.events(number))

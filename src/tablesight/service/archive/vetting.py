@@ -15,6 +15,8 @@ from tablesight.service.store.errors import MALFORMED
 from tablesight.service.store.events import check_sequence, outcome_text
 
 _FARTHEST = 100_000
+# A clock that was never set reads 1970, and Windows can't give a local time for the first hours of that.
+_EARLIEST = datetime(1970, 1, 3, tzinfo=UTC)
 
 _Length = Annotated[float, Field(ge=-_FARTHEST, le=_FARTHEST)]
 _Side = Annotated[float, Field(gt=0, le=_FARTHEST)]
@@ -23,9 +25,7 @@ _Turn = Annotated[StrictInt, Field(ge=0, le=1_000_000)]
 
 class _Line(BaseModel):
     number: Annotated[StrictInt, Field(ge=1, le=2**48)]
-    time: Annotated[
-        AwareDatetime, Field(ge=datetime(2000, 1, 1, tzinfo=UTC), le=datetime(2999, 1, 1, tzinfo=UTC))
-    ]
+    time: Annotated[AwareDatetime, Field(le=datetime(2999, 1, 1, tzinfo=UTC))]
     turn: _Turn
     outcome: Outcome
 
@@ -111,7 +111,7 @@ def vetted_event(text: str) -> Event:
     if table := line.outcome.effects.get("table"):
         # The only path that a table can hold, and it names a file on somebody else's disk.
         table["document"].get("camera", {}).pop("lens", None)
-    time = line.time.astimezone(UTC).isoformat(timespec="seconds")
+    time = max(line.time, _EARLIEST).astimezone(UTC).isoformat(timespec="seconds")
     return Event(line.number, time, line.turn, line.outcome)
 
 
