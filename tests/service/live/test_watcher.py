@@ -113,3 +113,19 @@ def test_a_lens_is_remembered_by_the_cameras_name_and_resolution(table, camera):
         return camera.trackers[-1][0].learnt
 
     assert [recalled("Webcam", 320), recalled("Webcam", 640), recalled("Phone", 320)] == [lens, None, None]
+
+
+def test_closing_waits_for_a_replaced_camera_that_is_still_being_read(table, camera):
+    go_on, finished = threading.Event(), []
+
+    def see_slowly(pixels, time):
+        camera.seen.set()
+        go_on.wait(30)
+        finished.append(True)
+
+    camera.see = see_slowly
+    camera.film()
+    table.referee.use_source(None)
+    threading.Timer(0.1, go_on.set).start()
+    table.referee.close()
+    assert finished

@@ -63,6 +63,8 @@ class Referee:
         self._writing = threading.RLock()
         self._sitting: Sitting | None = None
         self._watcher: Watcher | None = None
+        self._stopped: list[Watcher] = []
+        """Those that may still be reading a frame. Python aborts if it exits while one is inside OpenCV."""
         self._snapshot = Snapshot()
         self._shot: Shot | None = None
         # From the clock, so that a page which outlives a restart never mistakes a new picture for its own.
@@ -169,11 +171,11 @@ class Referee:
     def close(self) -> None:
         self.noticeboard.close()
         with self._writing:
-            watcher, self._watcher = self._watcher, None
+            watcher = self._stop_watching()
         if watcher:
-            watcher.stop()
             watcher.source.stop()
-            watcher.join()
+        for each in self._stopped:
+            each.join()
         self.stills.close()
 
     def _open(self) -> Sitting:
@@ -235,9 +237,7 @@ class Referee:
 
     def _watch(self, source: Source | None, reading: Snapshot | None = None) -> None:
         """Starts looking afresh. A picture's `reading` saves reading it again."""
-        old, self._watcher = self._watcher, None
-        if old:
-            old.stop()
+        old = self._stop_watching()
         if source is not (old.source if old else None):
             if old:
                 old.source.stop()
@@ -252,6 +252,14 @@ class Referee:
                 return
             watcher.start()
         self._publish()
+
+    def _stop_watching(self) -> Watcher | None:
+        """It isn't waited for here, since it needs the lock to hand over its last frame."""
+        old, self._watcher = self._watcher, None
+        if old:
+            old.stop()
+            self._stopped = [each for each in (*self._stopped, old) if each.is_running]
+        return old
 
     def _eyes(self, source: Source) -> Callable[[Frame], Snapshot]:
         if self._sitting is None:

@@ -49,8 +49,12 @@ class Watcher:
     def stop(self) -> None:
         self._stopping.set()
 
+    @property
+    def is_running(self) -> bool:
+        return self._thread.is_alive()
+
     def join(self) -> None:
-        if self._thread.is_alive():
+        if self.is_running:
             self._thread.join(timeout=5)
 
     def hand_over(self, frame: Frame, snapshot: Snapshot) -> None:
