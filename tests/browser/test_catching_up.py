@@ -1,5 +1,6 @@
 """A page that loses touch with the server, or whose server can't save."""
 
+import itertools
 from contextlib import contextmanager
 from unittest.mock import patch
 
@@ -78,7 +79,9 @@ def test_a_phone_that_drops_off_the_wifi_catches_up_although_a_request_hangs(ski
     page = player.page
     player.aim("Archer", "Edge")
     with page.expect_request("**/pieces/u1"):
-        page.route("**/pieces/u1", lambda route: None, times=1)
+        # Not `times=1`: a request that is sent just as a route is removed can hang too.
+        asked = itertools.count()
+        page.route("**/pieces/u1", lambda route: next(asked) and route.continue_())
         skirmish.act("next-turn")
     page.context.set_offline(True)
     skirmish.act("place", piece="u1", to=[10, 12])

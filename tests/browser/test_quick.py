@@ -3,15 +3,18 @@
 import base64
 import math
 import re
+from io import BytesIO
 
 import pytest
 from playwright.sync_api import expect
 
 from tablesight.samples.camera import SimulatedCamera
+from tablesight.service.quick.album import MOST_STILLS
 from tests.browser.access import faults_of
 from tests.browser.player import Player
 from tests.service.quick import photo
 from tests.service.quick.photo import BASE_TOP, pixel
+from tests.service.saved_games import jpeg
 from tests.waiting import until
 
 TABLE = "48 \N{MULTIPLICATION SIGN} 36 in"
@@ -147,7 +150,10 @@ def test_taps_outlive_a_dropped_photo_that_the_server_has_lost_and_a_gap_in_the_
     player.page.evaluate(_DROP, base64.b64encode(photo.jpeg()).decode())
     expect(player.page.locator("#surface")).to_be_visible()
     player.tap(*map(pixel, photo.CORNERS))
-    player.page.route("**/measure", lambda route: route.fulfill(status=404, json={"error": "Gone."}), times=1)
+    for _ in range(MOST_STILLS):
+        bare.http.wsgi_app.test_client().post(
+            "/api/v1/quick/photo", data={"file": (BytesIO(jpeg()), "other.jpg")}
+        )
     with player.page.expect_response("**/quick/photo"):
         player.press(TABLE)
     player.page.context.set_offline(True)
