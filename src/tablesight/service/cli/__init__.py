@@ -69,6 +69,9 @@ def tablesight() -> None:
 def main() -> None:
     # The matrices are small, so NumPy's threads would only spin and take a core from the camera.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # OpenCV's would spin after each small job too, for as long as a still frame takes to read.
+    for thread in ("MAIN", "WORKER"):
+        os.environ.setdefault(f"OPENCV_THREAD_POOL_ACTIVE_WAIT_{thread}", "0")
     if sys.argv[1:2] and sys.argv[1] in _BRIEF:
         # Collecting garbage while libraries load, and again on the way out, is a fifth of their time.
         gc.set_threshold(200_000)
