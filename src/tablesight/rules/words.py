@@ -31,9 +31,13 @@ def inches(length: float) -> str:
     return f"{shown(length):.2f} {_units.get()}"
 
 
+def shown_bound(error: float) -> float:
+    """Rounded up to a hundredth, so that it never looks tighter than it is."""
+    return math.ceil(shown(error) * 100 - 1e-6) / 100
+
+
 def measured(length: float, error: float) -> str:
-    """The error is rounded up, so that it never looks tighter than it is."""
-    bound = math.ceil(shown(error) * 100 - 1e-6) / 100
+    bound = shown_bound(error)
     return f"{shown(length):.2f} ± {max(bound, 0.01):.2f} {_units.get()}" if error else inches(length)
 
 

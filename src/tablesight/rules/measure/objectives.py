@@ -8,7 +8,7 @@ import shapely
 
 from tablesight.errors import BadInputError
 from tablesight.rules import facts
-from tablesight.rules.action import Action
+from tablesight.rules.action import Action, Spot
 from tablesight.rules.answers import Area, Ask, Offer, Overlay, Sheet
 from tablesight.rules.board import Board
 from tablesight.rules.declaring import is_blind
@@ -18,7 +18,7 @@ from tablesight.rules.record import Outcome
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.words import figure
 from tablesight.tabletop.distance import gaps, ring, within
-from tablesight.tabletop.lengths import Length, Span
+from tablesight.tabletop.lengths import Span
 from tablesight.tabletop.pieces import Piece, Standing, floors_at
 from tablesight.tabletop.places import Doubt, Place
 from tablesight.tabletop.shapes import Shape
@@ -81,7 +81,7 @@ def _markers(board: Board) -> list[Standing]:
 class AddObjective(Action):
     type = "objective"
 
-    at: tuple[Length, Length]
+    at: Spot
     slop: Span = _TAPPED
 
     def resolve(self, board: Board, rules: RuleSet, cup: Cup) -> Outcome:

@@ -12,7 +12,7 @@ from tablesight.rules.action import Action
 from tablesight.rules.answers import Ask, Offer, Prompt, Sheet
 from tablesight.rules.attacking import Attack
 from tablesight.rules.board import Board
-from tablesight.rules.dice import Cup
+from tablesight.rules.dice import Cup, luck
 from tablesight.rules.measure.formula import Formula, parse_formula
 from tablesight.rules.measure.keys import dice_of
 from tablesight.rules.measure.turns import acted, side_to_go
@@ -129,11 +129,11 @@ def _rolled(
     if str(formula) not in USUAL:
         recent = dict.fromkeys([str(formula), *board.facts.get(_RECENT, ())])
         effects[_RECENT] = list(recent)[:_MOST_RECENT]
-    luck: list[tuple[Fraction, bool]] = []
+    tests: list[tuple[Fraction, bool]] = []
     if formula.test == "counting":
         sides = formula.pool[0]
         said = f"{result} {'success' if result == 1 else 'successes'} ({faces})"
-        luck = [(Fraction(sides - formula.goal + 1, sides), value >= formula.goal) for value in values]
+        tests = [(Fraction(sides - formula.goal + 1, sides), value >= formula.goal) for value in values]
         # Hits are usually rolled again to wound.
         effects[_NEXT] = f"{result}d{sides} {formula.goal}+" if result else None
     elif formula.bonus or len(values) > 1:
@@ -143,11 +143,11 @@ def _rolled(
     working = f"{formula}: {_percent(formula.at_least(result))} to get {result} or more"
     if formula.test != "counting" and formula.chance is not None:
         said += f", a {'pass' if formula.passes(result) else 'fail'}"
-        luck, working = (
+        tests, working = (
             [(formula.chance, formula.passes(result))],
             f"{formula}: {_percent(formula.chance)} to pass",
         )
     details: dict[str, Any] = {"sum": working}
-    if side and luck:
-        details["luck"] = [{"side": side, "chance": float(chance), "success": won} for chance, won in luck]
+    if side and tests:
+        details["luck"] = [luck(side, chance, won) for chance, won in tests]
     return said, effects, details

@@ -1,15 +1,12 @@
 """How verdicts and bounds are put in the tables for people."""
 
-import math
-
-from tablesight.rules.words import shown
+from tablesight.rules.words import shown, shown_bound
 
 LEGAL_WORDS = {True: "yes", False: "no", None: "too close to call"}
 
 
 def bound(error: float) -> str:
-    """Rounded up, so that it never looks tighter than it is."""
-    return f"± {math.ceil(shown(error) * 100 - 1e-6) / 100:.2f}"
+    return f"± {shown_bound(error):.2f}"
 
 
 def spot(x: float, y: float) -> str:

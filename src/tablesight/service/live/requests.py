@@ -9,7 +9,7 @@ from pydantic import Field
 
 from tablesight.errors import BadInputError, RefusedError
 from tablesight.rules import facts, moving
-from tablesight.rules.action import Request
+from tablesight.rules.action import Request, Spot
 from tablesight.rules.board import Board
 from tablesight.rules.common import COMMON_ACTIONS
 from tablesight.rules.declaring import Declare
@@ -18,7 +18,7 @@ from tablesight.rules.roles import why_not_a_player
 from tablesight.rules.ruleset import RuleSet
 from tablesight.rules.words import figure
 from tablesight.service.live.scene import SAME_FLOOR, Scene, unknown_to
-from tablesight.tabletop.lengths import Length, Span
+from tablesight.tabletop.lengths import Span
 from tablesight.tabletop.pieces import Standing, floors_at, stand
 from tablesight.tabletop.places import Place
 
@@ -66,7 +66,7 @@ class Placing(Request):
 class Drag(Placing):
     type = "place"
 
-    to: tuple[Length, Length]
+    to: Spot
     facing: float | None = Field(default=None, ge=-3600, le=3600)
     slop: Span = 0.0
 

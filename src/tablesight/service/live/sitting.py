@@ -174,7 +174,7 @@ class Sitting:
         """A player who ends the turn ends it for the units that they can't see, too."""
         if "turn" not in outcome.effects:
             return outcome
-        of_the_turn = (name for name in self.scene.board.facts if name.startswith(facts.THIS_TURN))
+        of_the_turn = self.scene.board.turn_facts
         return replace(
             outcome, effects={**dict.fromkeys(filter(secrets.covers, of_the_turn)), **outcome.effects}
         )
